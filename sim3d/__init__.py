@@ -1,0 +1,42 @@
+"""A stacking-game simulator. `start` a match, ask it for `moves`, and `play` them; see docs/python.md."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+from sim3d.bots.roster import make_bot
+from sim3d.engine.chance import fresh_seed
+from sim3d.engine.errors import BadInput, IllegalMove
+from sim3d.engine.game import Strategy
+from sim3d.engine.match import Match, open_match
+from sim3d.engine.registry import find_game
+from sim3d.engine.setup import Player
+from sim3d.engine.turns import Result
+from sim3d.engine.view import View
+from sim3d.physics.levels import find_level
+from sim3d.replay.resume import load_match
+
+__all__ = ["BadInput", "IllegalMove", "Match", "Player", "Result", "View", "bot", "load", "start"]
+
+
+def start(
+    game: str,
+    players: int | Sequence[Player] | None = None,
+    seed: int | None = None,
+    *,
+    options: Mapping[str, object] | None = None,
+    scene: str | os.PathLike[str] | None = None,
+    physics: str | None = None,
+) -> Match:
+    """Begin a game. By default it has two players, a fresh seed, and its own scene."""
+    setup = find_game(game).set_up(players, options or {}, scene, find_level(physics))
+    return open_match(setup, fresh_seed() if seed is None else seed)
+
+
+def load(path: str | os.PathLike[str]) -> Match:
+    """A saved game or a recording, as it stood after its last move. Nothing is simulated."""
+    return load_match(path)
+
+
+def bot(game: str, name: str) -> Strategy:
+    """A fresh strategy for one seat: call it as `choose(view, moves, rng)`."""
+    return make_bot(find_game(game), name)

@@ -1,0 +1,1 @@
+"""Strategies, and finding one by its name."""

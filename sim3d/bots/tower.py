@@ -1,0 +1,110 @@
+"""Tower bots. They see what a player sees and feel what a tap feels; loads and thicknesses are hidden from them."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sim3d.engine.moves import Move
+from sim3d.engine.physical import MAX_PULL_MM_S
+from sim3d.engine.tower.moves import PLACES, STANDARD_MM_S, Pull, Slot, Tap
+from sim3d.engine.tower.view import MAX_TAPS, SeenPiece, TowerView
+from sim3d.physics.statics import Point, tipping_margins
+
+
+def _centres(view: TowerView, without: Slot) -> list[list[Point]]:
+    layers: list[list[Point]] = [[] for _ in range(view.pieces[-1].slot.layer)]
+    for piece in view.pieces:
+        if piece.slot != without:
+            layers[piece.slot.layer - 1].append((piece.x_mm, piece.y_mm))
+    return layers
+
+
+def margin_mm(view: TowerView, slot: Slot, to: str | None = None) -> float:
+    """The tower's least margin against tipping once a piece is out, and perhaps stacked at the place `to`."""
+    layers = _centres(view, slot)
+    width = view.setup.scene.pieces.size_mm[1]
+    if to:
+        if len(layers[-1]) == len(PLACES):
+            layers.append([])
+        x, y = (sum(centre[axis] for centre in layers[-2]) / max(len(layers[-2]), 1) for axis in (0, 1))
+        across = (PLACES.index(to) - 1) * width
+        layers[-1].append((x, across + y) if len(layers) % 2 else (across + x, y))
+    return min(tipping_margins(layers, width))
+
+
+def _takeable(view: TowerView, moves: Sequence[Move]) -> list[SeenPiece]:
+    slots = {move.slot for move in moves if isinstance(move, Pull)}
+    return [piece for piece in view.pieces if piece.slot in slots]
+
+
+class Novice:
+    """Avoids what would plainly fall, taps a few pieces lightly, and takes the first that gives."""
+
+    TAPS = 3
+
+    def choose(self, view: TowerView, moves: Sequence[Move], rng: random.Random) -> Move:
+        pieces = _takeable(view, moves)
+        pieces = [piece for piece in pieces if margin_mm(view, piece.slot) > 0] or pieces
+        loose = {tap.piece: tap.loose for tap in view.taps}
+        untried = [piece for piece in pieces if piece.number not in loose]
+        gave = [piece for piece in pieces if loose.get(piece.number)]
+        if not gave and untried and view.tries < self.TAPS and not view.committed:
+            return Tap(rng.choice(untried).slot)
+        slot = rng.choice(gave or untried or pieces).slot
+        return rng.choice([move for move in moves if isinstance(move, Pull) and move.slot == slot])
+
+
+@dataclass(frozen=True)
+class _Prospect:
+    piece: SeenPiece
+    margin_mm: float
+    promise: float  # how likely it seems to be loose, and worth having
+
+
+class Expert:
+    """Works out which pieces the tower can spare, feels for a loose one, and stacks it where it balances best."""
+
+    SAFE_MM = 3.0  # a smaller margin is gone in the sway of the pull
+    LIGHT_TAPS = 8
+
+    def __init__(self) -> None:
+        self._tight_on_turn: dict[int, int] = {}
+
+    def choose(self, view: TowerView, moves: Sequence[Move], rng: random.Random) -> Move:
+        turn = view.turns.begun
+        self._tight_on_turn |= {tap.piece: turn for tap in view.taps if not tap.loose}
+        everything = [self._weigh(view, piece, rng) for piece in _takeable(view, moves)]
+        best_margin = max(prospect.margin_mm for prospect in everything)
+        prospects = [prospect for prospect in everything if prospect.margin_mm >= min(self.SAFE_MM, best_margin)]
+        prospects.sort(key=lambda prospect: -prospect.promise)
+        light = {tap.piece: tap for tap in view.taps if not tap.firm}
+        firm = {tap.piece: tap for tap in view.taps if tap.firm}
+        for prospect in prospects:
+            felt = firm.get(prospect.piece.number) or light.get(prospect.piece.number)
+            if felt and felt.loose:
+                return self._pull(view, moves, prospect.piece, brisk=felt.firm)
+        if len(prospects) > 1 and view.tries < MAX_TAPS:
+            untapped = [prospect for prospect in prospects if prospect.piece.number not in light]
+            if untapped and len(light) < self.LIGHT_TAPS:
+                return Tap(untapped[0].piece.slot)
+            if unpushed := [prospect for prospect in prospects if prospect.piece.number not in firm]:
+                return Tap(unpushed[0].piece.slot, firm=True)
+        slips = {number: tap.slip_mm for number, tap in firm.items()}
+        easiest = max(prospects, key=lambda prospect: slips.get(prospect.piece.number, 0.3))
+        return self._pull(view, moves, easiest.piece, brisk=True)
+
+    def _weigh(self, view: TowerView, piece: SeenPiece, rng: random.Random) -> _Prospect:
+        margin = margin_mm(view, piece.slot)
+        fellows = sum(other.slot.layer == piece.slot.layer for other in view.pieces)
+        # One piece of a full layer is nearly always loose. Of a pair, the side piece is if the load is on the middle.
+        promise = (1.0 if fellows == len(PLACES) else 0.8) + 0.01 * piece.slot.layer + 0.02 * min(margin, 10)
+        if piece.number in self._tight_on_turn:
+            promise -= 1 / (1 + 0.1 * (view.turns.begun - self._tight_on_turn[piece.number]))
+        return _Prospect(piece, margin, promise + 0.1 * rng.random())
+
+    def _pull(self, view: TowerView, moves: Sequence[Move], piece: SeenPiece, brisk: bool) -> Move:
+        """A tight piece comes out like a tablecloth: fast. A side piece leaves sideways, or it twists the tower."""
+        places = dict.fromkeys(move.to for move in moves if isinstance(move, Pull))
+        to = max(places, key=lambda place: margin_mm(view, piece.slot, place))
+        way = "forward" if piece.slot.place == "b" else "sideways"
+        return Pull(piece.slot, way, to, MAX_PULL_MM_S if brisk else STANDARD_MM_S)

@@ -1,0 +1,1 @@
+"""Turns, chance, views, scenes and recordings. Imports neither pybullet nor Panda3D."""

@@ -1,0 +1,25 @@
+"""What goes wrong through no fault of ours, worded for the person who can put it right."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class BadInput(ValueError):
+    """A name, an option or a file that cannot be used. The message names the cause."""
+
+
+class IllegalMove(BadInput):
+    """A move that the rules refuse. The match is unchanged."""
+
+
+class Unavailable(RuntimeError):
+    """The machine lacks something, such as a display. The message names the cure."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> BadInput:
+    """The error for a name that is not among `known`, with the nearest one that is."""
+    names = list(known)
+    near = difflib.get_close_matches(name.lower(), names, n=1)
+    guess = f" Did you mean {near[0]!r}?" if near else ""
+    choices = f" Choose from: {', '.join(names)}." if names else " There are none."
+    return BadInput(f"Unknown {kind} {name!r}.{guess}{choices}")

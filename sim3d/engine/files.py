@@ -1,0 +1,59 @@
+"""Where our files are, and how they are read and written without loss."""
+
+import codecs
+import os
+import uuid
+from pathlib import Path
+
+import platformdirs
+
+from sim3d.engine.errors import BadInput
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+
+
+def data_path(*parts: str) -> Path:
+    """A file of `models/` or `scenes/`: inside the package once installed, beside it in a checkout."""
+    packed = _PACKAGE / "_data"
+    return (packed if packed.is_dir() else _PACKAGE.parent).joinpath(*parts)
+
+
+def user_folder() -> Path:
+    """Where this user's games are kept."""
+    return Path(os.environ.get("SUSHI_HOME") or platformdirs.user_data_dir("sushi-table", appauthor=False))
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror or error}.") from None
+    if len(content) > limit:
+        raise BadInput(f"{path} is larger than the limit of {limit >> 20} MB.")
+    return content
+
+
+def read_text(path: Path, limit: int) -> str:
+    """Text as editors save it: UTF-8 or UTF-16, with any line ending."""
+    content = read_bytes(path, limit)
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    # What we read is ASCII, so bytes of a legacy code page can only be in a comment, or else fail later by name.
+    text = content.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Afterwards `path` holds all of `content`, or what it held before."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)

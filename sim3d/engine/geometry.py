@@ -1,0 +1,105 @@
+"""Poses and footprints, in metres and radians, with z up."""
+
+import math
+from typing import NamedTuple
+
+Vector = tuple[float, float, float]
+Quaternion = tuple[float, float, float, float]  # x, y, z, w
+
+MM = 0.001
+
+
+class Pose(NamedTuple):
+    """Where a piece's centre is, and how the piece is turned."""
+
+    at: Vector
+    turn: Quaternion
+
+    @property
+    def yaw(self) -> float:
+        """The compass direction of the piece's length, from +x towards +y."""
+        x, y, _ = rotate(self.turn, (1.0, 0.0, 0.0))
+        return math.atan2(y, x)
+
+    def to_world(self, point: Vector) -> Vector:
+        return add(self.at, rotate(self.turn, point))
+
+    def to_local(self, point: Vector) -> Vector:
+        return rotate(inverse(self.turn), add(point, self.at, -1.0))
+
+
+def add(a: Vector, b: Vector, times: float = 1.0) -> Vector:
+    return a[0] + b[0] * times, a[1] + b[1] * times, a[2] + b[2] * times
+
+
+def dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+def towards(heading: float) -> Vector:
+    """The level unit vector of a compass direction."""
+    return math.cos(heading), math.sin(heading), 0.0
+
+
+def rotate(turn: Quaternion, v: Vector) -> Vector:
+    x, y, z, w = turn
+    tx, ty, tz = 2 * (y * v[2] - z * v[1]), 2 * (z * v[0] - x * v[2]), 2 * (x * v[1] - y * v[0])
+    return v[0] + w * tx + y * tz - z * ty, v[1] + w * ty + z * tx - x * tz, v[2] + w * tz + x * ty - y * tx
+
+
+def inverse(turn: Quaternion) -> Quaternion:
+    return -turn[0], -turn[1], -turn[2], turn[3]
+
+
+def compose(second: Quaternion, first: Quaternion) -> Quaternion:
+    ax, ay, az, aw = second
+    bx, by, bz, bw = first
+    return (
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by - ax * bz + ay * bw + az * bx,
+        aw * bz + ax * by - ay * bx + az * bw,
+        aw * bw - ax * bx - ay * by - az * bz,
+    )
+
+
+def turned(roll: float = 0.0, pitch: float = 0.0, yaw: float = 0.0) -> Quaternion:
+    """A turn about the fixed x, y and z axes, in that order."""
+    about_x = (math.sin(roll / 2), 0.0, 0.0, math.cos(roll / 2))
+    about_y = (0.0, math.sin(pitch / 2), 0.0, math.cos(pitch / 2))
+    about_z = (0.0, 0.0, math.sin(yaw / 2), math.cos(yaw / 2))
+    return compose(about_z, compose(about_y, about_x))
+
+
+def skew(yaw: float, line: float) -> float:
+    """The smallest turn from the direction `line` to `yaw`, where a piece's two ends count as the same."""
+    return math.remainder(yaw - line, math.pi)
+
+
+def _axes(pose: Pose) -> list[Vector]:
+    return [rotate(pose.turn, axis) for axis in ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))]
+
+
+def reach(pose: Pose, size: Vector, direction: Vector) -> float:
+    """How far a box extends from its centre in a direction."""
+    x, y, z = rotate(inverse(pose.turn), direction)
+    return (abs(x) * size[0] + abs(y) * size[1] + abs(z) * size[2]) / 2
+
+
+def _gap(a: Pose, b: Pose, size: Vector, directions: list[Vector]) -> float:
+    between = add(b.at, a.at, -1.0)
+    return max(abs(dot(between, d)) - reach(a, size, d) - reach(b, size, d) for d in directions)
+
+
+def footprint_gap(a: Pose, b: Pose, size: Vector) -> float:
+    """The gap between two lying boxes as seen from above; negative where one covers the other."""
+    return _gap(a, b, size, [towards(pose.yaw + side) for pose in (a, b) for side in (0, math.pi / 2)])
+
+
+def box_gap(a: Pose, b: Pose, size: Vector) -> float:
+    """The widest gap that separates two boxes; negative by the depth to which they overlap."""
+    ours, theirs = _axes(a), _axes(b)
+    crossed = [
+        (u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]) for u in ours for v in theirs
+    ]
+    edges = [add((0.0, 0.0, 0.0), c, 1 / length) for c in crossed if (length := math.hypot(*c)) > 1e-6]
+    return _gap(a, b, size, ours + theirs + edges)

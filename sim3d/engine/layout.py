@@ -1,0 +1,29 @@
+"""A game's table as data: what the window shows, and what can be clicked or dragged for which move."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sim3d.engine.moves import Felt, Guided, Move
+
+
+@dataclass(frozen=True)
+class Handle:
+    """What the pointer can do with one piece. With a `refusal`, nothing."""
+
+    label: str
+    refusal: str | None = None
+    tap: Move | None = None
+    firm_tap: Move | None = None
+    drag: Guided | None = None
+    felt: Felt | None = None  # its last tap this turn
+
+
+@dataclass(frozen=True)
+class Layout:
+    prompt: str  # what the player to move must do
+    handles: Mapping[int, Handle]  # by piece
+    scores: tuple[int, ...]
+    score_unit: str
+    status: str = ""
+    die_faces: tuple[str, ...] = ()  # none in a game without a die
+    die: str | None = None

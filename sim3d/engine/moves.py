@@ -1,0 +1,68 @@
+"""Moves and events: the two kinds of value that pass between a game and its players."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from typing import Self
+
+from sim3d.engine.physical import Aim
+
+
+@dataclass(frozen=True)
+class Move:
+    """What a player does. `str(move)` is readable, and `match.parse` reads it back."""
+
+
+@dataclass(frozen=True)
+class Guided(Move):
+    """A move made by steering the hand: one aim for each tick."""
+
+    path: tuple[Aim, ...] = field(default=(), kw_only=True, repr=False)
+
+    def along(self, path: tuple[Aim, ...]) -> Self:
+        return dataclasses.replace(self, path=path)
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened on a seat's move. `str(event)` reads on from the player's name."""
+
+    seat: int
+
+
+@dataclass(frozen=True)
+class Rolled(Event):
+    face: str
+    again: bool = False  # the roll does not count
+
+    def __str__(self) -> str:
+        return f"rolled {self.face}" + (", which is not to be had, and rolled again" if self.again else "")
+
+
+@dataclass(frozen=True)
+class Felt(Event):
+    """A piece was tapped."""
+
+    piece: int
+    place: str
+    firm: bool
+    slip_mm: float
+    loose: bool
+
+    @property
+    def feel(self) -> str:
+        if self.firm:
+            return "slides" if self.loose else "stuck"
+        return "loose" if self.loose else "tight"
+
+    def __str__(self) -> str:
+        return f"tapped {self.place}{' firmly' if self.firm else ''}: {self.feel}"
+
+
+@dataclass(frozen=True)
+class Did(Event):
+    """Anything that needs only telling."""
+
+    deed: str
+
+    def __str__(self) -> str:
+        return self.deed

@@ -1,0 +1,134 @@
+"""What a game asks of physics, and what physics answers. A game judges outcomes; it never steps a world."""
+
+import enum
+import random
+from dataclasses import dataclass
+from typing import Protocol
+
+from sim3d.engine.film import Film, Frame
+from sim3d.engine.geometry import Pose
+from sim3d.engine.pile import Pile
+from sim3d.engine.scene import Scene
+
+TICKS_PER_S = 120  # the hand takes one target a tick, whatever the frame rate
+MAX_PULL_MM_S = 300
+
+
+@dataclass(frozen=True)
+class Spot:
+    """Where a piece may be set down: its resting pose there, and the pieces it would rest on."""
+
+    name: str
+    pose: Pose
+    on: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Aim:
+    """Where a guided hand wants its piece during one tick, as seen from above.
+
+    `turn_deg` counts from the direction of the spots. `release` lets go of a piece that is still in the pile,
+    and sets down one that hovers over a spot.
+    """
+
+    x_mm: float
+    y_mm: float
+    turn_deg: float = 0.0
+    release: bool = False
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Push a piece a little towards `heading`, feel it, and put it back."""
+
+    piece: int
+    heading: float
+    firm: bool
+
+
+@dataclass(frozen=True)
+class Carry:
+    """Draw a piece out towards `heading` at `speed` (m/s), and set it down on a spot."""
+
+    piece: int
+    heading: float
+    speed: float
+    spot: Spot
+
+
+@dataclass(frozen=True)
+class Guide:
+    """Hold a piece and follow an aim each tick, until it is let go or set down on one of the spots."""
+
+    piece: int
+    spots: tuple[Spot, ...]
+
+
+Task = Probe | Carry | Guide
+
+
+class Phase(enum.Enum):
+    PULLING = enum.auto()
+    RISING = enum.auto()
+    HOVERING = enum.auto()
+    PLACING = enum.auto()
+    RELEASED = enum.auto()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How an attempt ended."""
+
+    poses: tuple[Pose, ...]
+    film: Film
+    loads: tuple[float, ...]  # what presses on each piece from above, in piece weights; no view holds these
+    piece: int | None = None  # the one in the hand
+    fell_s: float | None = None  # when the pile fell, from the start of the film
+    slip_mm: float = 0.0  # how far the piece slid against the layers above and below
+    spot: str | None = None  # where it now rests, if it was set down properly
+
+
+@dataclass(frozen=True, eq=False)
+class Glimpse:
+    """An attempt at one moment, for drawing."""
+
+    frame: Frame
+    seconds: float
+    piece: int
+    phase: Phase
+    strain: float  # the hand's force, in piece weights
+    spots: tuple[Spot, ...]
+    over: str | None  # the spot on which a release would set the piece down
+    fallen: bool
+
+
+class Stepper(Protocol):
+    """A task being carried out, one tick at a time."""
+
+    @property
+    def phase(self) -> Phase: ...
+
+    @property
+    def still(self) -> bool:
+        """Nothing has moved lately, so a live hand may wait without stepping."""
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """None until the attempt is over."""
+
+    def step(self, aim: Aim | None) -> None:
+        """Advance one tick. Only a `Guide` heeds the aim, and with none it lets go."""
+
+    def glimpse(self) -> Glimpse: ...
+
+
+class Physics(Protocol):
+    """One level of physics. It keeps no state: each call rebuilds its world from the pile."""
+
+    @property
+    def name(self) -> str: ...
+
+    def settle(self, scene: Scene, pile: Pile) -> Outcome:
+        """Leave a newly built pile alone until it is at rest."""
+
+    def begin(self, scene: Scene, pile: Pile, task: Task, tremor: random.Random) -> Stepper: ...

@@ -1,0 +1,64 @@
+"""The pieces on a table and their resting poses: the whole state of a physical game."""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sim3d.engine.chance import stream
+from sim3d.engine.geometry import MM, Pose, turned
+from sim3d.engine.scene import Scene
+
+TOWER_GAP = 0.3 * MM  # between neighbours in a layer, as a tower is built
+
+
+@dataclass(frozen=True)
+class Pile:
+    """A piece is known by its index here. Thicknesses and exact poses are secret from players."""
+
+    toppings: str
+    thicknesses: tuple[float, ...]
+    poses: tuple[Pose, ...]
+    settled: bool = False
+
+    def resting_at(self, poses: tuple[Pose, ...]) -> "Pile":
+        return Pile(self.toppings, self.thicknesses, poses, settled=True)
+
+
+def lay_out(scene: Scene, seed: int) -> Pile:
+    """The pile that a scene describes, with the seed's toppings and thicknesses."""
+    deal = stream(seed, "deal")
+    toppings = _deal_toppings(scene, deal)
+    thicknesses = draw_thicknesses(scene, len(toppings), stream(seed, "tolerances"))
+    pitch = scene.size[1] + TOWER_GAP
+    poses: list[Pose] = []
+    floor = 0.0
+    for number, layer in enumerate(scene.tower.layers):
+        first = len(poses)
+        for slot in (slot for slot, letter in enumerate(layer) if letter != "."):
+            across = (slot - (len(layer) - 1) / 2) * pitch
+            x, y = (across, 0.0) if number % 2 else (0.0, across)
+            yaw = math.pi / 2 * (number % 2) + math.pi * deal.randrange(2)
+            poses.append(Pose((x, y, floor + thicknesses[len(poses)] / 2), turned(yaw=yaw)))
+        floor += max(thicknesses[first : len(poses)], default=scene.size[2])
+    for single in scene.piece:
+        x, y, z = single.at_mm
+        poses.append(Pose((x * MM, y * MM, z * MM), turned(*map(math.radians, single.turn_deg))))
+    return Pile(toppings, tuple(thicknesses), tuple(poses))
+
+
+def draw_thicknesses(scene: Scene, count: int, rng: random.Random) -> Sequence[float]:
+    ideal = scene.size[2]
+    return [max(ideal / 2, rng.gauss(ideal, scene.pieces.tolerance_mm * MM)) for _ in range(count)]
+
+
+def _deal_toppings(scene: Scene, rng: random.Random) -> str:
+    """Fill each "#" from the box, less the pieces that the scene names, opening more boxes if it runs out."""
+    box = Counter({topping.letter: topping.count for topping in scene.topping})
+    letters = scene.letters
+    spare = list((box - Counter(letters)).elements())
+    while len(spare) < letters.count("#"):
+        spare += box.elements()
+    rng.shuffle(spare)
+    return "".join(spare.pop() if letter == "#" else letter for letter in letters)

@@ -1,0 +1,81 @@
+"""How a table is set, with every default filled in. Millimetres, grams and degrees, as in the file."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta
+
+from sim3d.engine.geometry import MM, Vector
+
+MAX_PIECES = 2000
+
+# The bounds also refuse NaN and infinity.
+_Side = Annotated[float, Meta(ge=1, le=1000)]
+_Extent = Annotated[float, Meta(ge=1, le=100_000)]
+_Place = Annotated[float, Meta(ge=-50_000, le=50_000)]
+_Angle = Annotated[float, Meta(ge=-3600, le=3600)]
+_Friction = Annotated[float, Meta(ge=0, le=5)]
+
+
+@dataclass(frozen=True)
+class Topping:
+    letter: str
+    name: str
+    japanese: str
+    die: str
+    count: Annotated[int, Meta(ge=1, le=MAX_PIECES)]
+
+
+@dataclass(frozen=True)
+class Pieces:
+    size_mm: tuple[_Side, _Side, _Side]
+    mass_g: Annotated[float, Meta(ge=0.01, le=100_000)]
+    friction: _Friction
+    tolerance_mm: Annotated[float, Meta(ge=0, le=5)]
+
+
+@dataclass(frozen=True)
+class Table:
+    friction: _Friction
+    size_mm: tuple[_Extent, _Extent] | None = None
+
+
+@dataclass(frozen=True)
+class Hand:
+    tremor_mm: Annotated[float, Meta(ge=0, le=5)]
+
+
+@dataclass(frozen=True)
+class Tower:
+    layers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Single:
+    at_mm: tuple[_Place, _Place, _Place]
+    turn_deg: tuple[_Angle, _Angle, _Angle] = (0.0, 0.0, 0.0)
+    topping: str = "#"
+
+
+@dataclass(frozen=True)
+class Scene:
+    pieces: Pieces
+    table: Table
+    hand: Hand
+    topping: Annotated[tuple[Topping, ...], Meta(min_length=1)]
+    tower: Tower = Tower()
+    piece: tuple[Single, ...] = ()
+
+    @property
+    def size(self) -> Vector:
+        """An ideal piece, in metres."""
+        x, y, z = self.pieces.size_mm
+        return x * MM, y * MM, z * MM
+
+    @property
+    def letters(self) -> str:
+        """Each piece's topping or "#": the tower's pieces from the bottom, then the single ones."""
+        return "".join(self.tower.layers).replace(".", "") + "".join(single.topping for single in self.piece)
+
+    def topping_of(self, letter: str) -> Topping:
+        return next(topping for topping in self.topping if topping.letter == letter)

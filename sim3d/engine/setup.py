@@ -1,0 +1,27 @@
+"""What everybody at the table agrees on before a game. Nothing here is secret, so the seed is elsewhere."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from sim3d.engine.physical import Physics
+from sim3d.engine.scene import Scene
+
+if TYPE_CHECKING:
+    from sim3d.engine.game import Game
+
+
+@dataclass(frozen=True)
+class Player:
+    name: str
+    person: bool = False  # people may tap as often as they like
+    colour: int = 0  # which of the window's seat colours
+
+
+@dataclass(frozen=True)
+class Setup:
+    game: "type[Game]"
+    players: tuple[Player, ...]
+    options: Mapping[str, bool]
+    scene: Scene
+    physics: Physics

@@ -1,0 +1,109 @@
+"""Which piece is in which slot of a tower, and what that means for a hand on the real pile."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import fmean
+
+from sim3d.engine.errors import BadInput
+from sim3d.engine.geometry import MM, Pose, Vector, add, dot, reach, skew, towards, turned
+from sim3d.engine.physical import Carry, Guide, Probe, Spot, Task
+from sim3d.engine.pile import Pile
+from sim3d.engine.scene import Scene
+from sim3d.engine.tower.moves import PLACES, Drag, Pull, Slot, Tap
+
+PLACING_GAP = 1 * MM  # from the neighbour; any less and a trembling hand lands the piece on its edge
+
+Layer = tuple[int | None, ...]
+
+
+@dataclass(frozen=True)
+class Stack:
+    layers: tuple[Layer, ...]  # bottom first
+
+    @classmethod
+    def of(cls, scene: Scene) -> "Stack":
+        rows = list(scene.tower.layers)
+        while rows and not rows[-1].strip("."):
+            rows.pop()
+        if len(rows) < 2 or len(rows[0]) != len(PLACES) or not all(row.strip(".") for row in rows):
+            raise BadInput("This game needs a scene whose [tower] has two layers or more, of three slots, none empty.")
+        pieces = iter(range(len(scene.letters)))
+        return cls(tuple(tuple(None if letter == "." else next(pieces) for letter in row) for row in rows))
+
+    def __iter__(self) -> Iterator[tuple[Slot, int]]:
+        for number, layer in enumerate(self.layers, 1):
+            for place, piece in zip(PLACES, layer, strict=True):
+                if piece is not None:
+                    yield Slot(number, place), piece
+
+    def __contains__(self, slot: object) -> bool:
+        return any(slot == filled for filled, _ in self)
+
+    def __getitem__(self, slot: Slot) -> int:
+        return dict(iter(self))[slot]
+
+    def open_slots(self) -> list[Slot]:
+        """Where the next piece may go: the top layer is filled before another is begun."""
+        height = len(self.layers)
+        gaps = [Slot(height, place) for place, piece in zip(PLACES, self.layers[-1], strict=True) if piece is None]
+        return gaps or [Slot(height + 1, place) for place in PLACES]
+
+    def moved(self, source: Slot, target: Slot) -> "Stack":
+        pieces = dict(iter(self))
+        pieces[target] = pieces.pop(source)
+        return Stack(
+            tuple(tuple(pieces.get(Slot(number, place)) for place in PLACES) for number in range(1, target.layer + 1))
+        )
+
+    def task(self, scene: Scene, pile: Pile, move: Tap | Pull | Drag) -> Task:
+        piece = self[move.slot]
+        forward = _forward(move.slot.layer, pile.poses[piece])
+        if isinstance(move, Tap):
+            return Probe(piece, forward, move.firm)
+        if isinstance(move, Drag):
+            return Guide(piece, tuple(self._spot(scene, pile, slot, piece) for slot in self.open_slots()))
+        outward = _across(move.slot.layer, forward) + (math.pi if move.slot.place == "a" else 0)
+        heading = {"forward": forward, "back": forward + math.pi, "sideways": outward}[move.way]
+        spot = self._spot(scene, pile, Slot(self.open_slots()[0].layer, move.to), piece, move.shift_mm * MM)
+        return Carry(piece, heading, move.speed_mm_s * MM, spot)
+
+    def _spot(self, scene: Scene, pile: Pile, slot: Slot, held: int, shift: float = 0.0) -> Spot:
+        """Square on the layer beneath, wherever that has wandered, and clear of the neighbours."""
+        _, width, thickness = scene.size
+        pitch = width + PLACING_GAP
+        below = slot.layer - 1
+        beneath = {place: piece for place, piece in enumerate(self.layers[below - 1]) if piece is not None}
+        if len(beneath) > 1:
+            beneath = {place: piece for place, piece in beneath.items() if piece != held}
+        lying = fmean(_forward(below, pile.poses[piece]) for piece in beneath.values())
+        forward = _across(below, lying)
+        along, across = towards(forward), towards(lying)
+        middles = [add(pile.poses[piece].at, along, (1 - place) * pitch) for place, piece in beneath.items()]
+        x, y, z = (fmean(middle[axis] for middle in middles) for axis in range(3))
+        centre = add((x, y, z + thickness), along, shift)
+        offset = self._between_neighbours(scene, pile, slot, centre, across)
+        return Spot(slot.place, Pose(add(centre, across, offset), turned(yaw=forward)), tuple(beneath.values()))
+
+    def _between_neighbours(self, scene: Scene, pile: Pile, slot: Slot, centre: Vector, across: Vector) -> float:
+        width = scene.size[1]
+        place = PLACES.index(slot.place)
+        low, high = -math.inf, math.inf
+        for other, piece in enumerate(self.layers[-1] if slot.layer == len(self.layers) else ()):
+            if piece is not None:
+                pose = pile.poses[piece]
+                room = reach(pose, scene.size, across) - width / 2 + abs(place - other) * (width + PLACING_GAP)
+                at = dot(add(pose.at, centre, -1.0), across)
+                low, high = (max(low, at + room), high) if other < place else (low, min(high, at - room))
+        return (low + high) / 2 if low > high else min(max((place - 1) * (width + PLACING_GAP), low), high)
+
+
+def _forward(layer: int, pose: Pose) -> float:
+    """The direction of a piece's length: the one nearer +x in odd layers, and +y in even ones."""
+    built = 0.0 if layer % 2 else math.pi / 2
+    return built + skew(pose.yaw, built)
+
+
+def _across(layer: int, forward: float) -> float:
+    """The direction from place a to place c."""
+    return forward + (math.pi / 2 if layer % 2 else -math.pi / 2)

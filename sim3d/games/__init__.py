@@ -1,0 +1,1 @@
+"""The sushi games: rules only, one file each."""

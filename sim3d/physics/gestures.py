@@ -1,0 +1,250 @@
+"""What the hand does: tap, pull, carry and set down. Each gesture yields once a tick, and is sent that tick's aim."""
+
+import math
+from collections.abc import Generator
+from statistics import fmean, median
+
+from sim3d.engine.geometry import (
+    MM,
+    Pose,
+    Vector,
+    add,
+    compose,
+    dot,
+    footprint_gap,
+    inverse,
+    reach,
+    skew,
+    towards,
+    turned,
+)
+from sim3d.engine.physical import MAX_PULL_MM_S, TICKS_PER_S, Aim, Carry, Guide, Phase, Probe, Spot, Task
+from sim3d.engine.pile import Pile
+from sim3d.physics.hand import CARRYING, FIRM_TAP, LIGHT_TAP, MAX_SPEED, PULLING, Hand
+from sim3d.physics.world import World
+
+Ticks = Generator[None, Aim | None, None]
+
+TICK_S = 1 / TICKS_PER_S
+UP = (0.0, 0.0, 1.0)
+
+LIGHT_PUSH, LIGHT_PUSH_S = 1.2 * MM, 0.06
+FIRM_PUSH, FIRM_PUSH_S = 2 * MM, 0.12
+CLEAR = 2 * MM  # out from under everything by this much, a piece is free to rise
+STAND_OFF = 10 * MM  # and rises this much further out, so that a swaying tower does not meet it
+HEADROOM = 4 * MM  # between a carried piece and the top
+LAST_DESCENT, LAST_DESCENT_SPEED = 1.5 * MM, 0.04  # any faster and the tower rings
+LEASH = 8 * MM  # the target waits for a stuck piece, which would otherwise shoot out when it gave
+SLOW_PULL_ALLOWANCE_S = 2.0
+HOVER_RANGE_LENGTHS = 4
+MAX_SKEW = math.radians(30)  # the hand squares a piece that is this near to the spot's direction
+
+
+class Gestures:
+    """One task's worth of the hand's work. `slip` and `spot` say afterwards how it went."""
+
+    def __init__(self, world: World, pile: Pile, hand: Hand, task: Task) -> None:
+        self.phase = Phase.PULLING
+        self.spots = task.spots if isinstance(task, Guide) else (task.spot,) if isinstance(task, Carry) else ()
+        self.spot: Spot | None = None  # the one that the piece is over, or is going to
+        self._world, self._hand, self._task, self._before = world, hand, task, pile.poses
+        self._start = pile.poses[hand.piece]
+        self._felt: float | None = None
+        self._others = [piece for piece in range(len(pile.poses)) if piece != hand.piece]
+        self._above = [p for p in self._others if pile.poses[p].at[2] > self._start.at[2] + world.size[2] / 2]
+
+    def perform(self) -> Ticks:
+        task = self._task
+        if isinstance(task, Probe):
+            yield from self._tap(task)
+        elif isinstance(task, Carry):
+            yield from self._carry(task)
+        else:
+            yield from self._guide()
+        self.phase = Phase.RELEASED
+        for tick in range(5, 0, -1):  # opening at once would flick the piece
+            self._hand.strength = tick / 6
+            yield
+
+    # Tapping
+
+    def _tap(self, probe: Probe) -> Ticks:
+        hand = self._hand
+        hand.grip, hand.heading = FIRM_TAP if probe.firm else LIGHT_TAP, probe.heading
+        depth, seconds = (FIRM_PUSH, FIRM_PUSH_S) if probe.firm else (LIGHT_PUSH, LIGHT_PUSH_S)
+        ticks = round(seconds * TICKS_PER_S)
+        for share in [*_shares(ticks), 1.0]:
+            hand.at = add(self._start.at, towards(probe.heading), depth * share)
+            yield
+        self._felt = self.slip()
+        for share in [*_shares(ticks), 1.0, 1.0]:
+            hand.at = add(self._start.at, towards(probe.heading), depth * (1 - share))
+            yield
+
+    def slip(self) -> float:
+        """How far the piece has slid against the layer above or the one below, whichever is less."""
+        if self._felt is not None:
+            return self._felt
+        start, now, size = self._start, self._hand.pose.at, self._world.size
+        slips = []
+        for side in (-1, 1):
+            carried = [
+                self._world.pose(piece).to_world(pose.to_local(start.at))
+                for piece, pose in enumerate(self._before)
+                if abs(pose.at[2] - start.at[2] - side * size[2]) < size[2] / 2 and footprint_gap(pose, start, size) < 0
+            ]
+            slips.append(median(math.dist(now[:2], point[:2]) for point in carried or [start.at]))
+        return min(slips)
+
+    # Pulling
+
+    def _carry(self, carry: Carry) -> Ticks:
+        hand = self._hand
+        hand.grip, hand.heading = PULLING, carry.heading
+        goal = add(self._start.at, towards(carry.heading), 3 * self._world.size[0])
+        patience = math.dist(goal, self._start.at) / carry.speed + SLOW_PULL_ALLOWANCE_S
+        for _ in range(round(patience * TICKS_PER_S)):
+            if self._is_clear():
+                yield from self._rise(carry.speed)
+                yield from self._set_down(carry.spot, self._along_spot(carry.spot, hand.pose.yaw))
+                return
+            self._draw_towards(goal, carry.speed)
+            yield
+
+    def _draw_towards(self, goal: Vector, speed: float) -> None:
+        hand = self._hand
+        hand.at = _towards(hand.at, goal, speed * TICK_S)
+        x, y, _ = hand.pose.at
+        hand.at = _towards((x, y, hand.at[2]), hand.at, LEASH)
+
+    def _is_clear(self) -> bool:
+        pose = self._hand.pose
+        for index, piece in enumerate(self._above):
+            if footprint_gap(pose, self._world.pose(piece), self._world.size) < CLEAR:
+                self._above.insert(0, self._above.pop(index))  # it will most likely be in the way next tick too
+                return False
+        return True
+
+    # Steering
+
+    def _guide(self) -> Ticks:
+        hand = self._hand
+        hand.grip, hand.heading = PULLING, self._start.yaw
+        speed = 0.0
+        while not self._is_clear():
+            aim = yield
+            if aim is None or aim.release:
+                return
+            goal = (aim.x_mm * MM, aim.y_mm * MM, self._start.at[2])
+            x, y, _ = add(goal, self._start.at, -1.0)
+            if math.hypot(x, y) > 0.2 * MM:
+                hand.heading = math.atan2(y, x)
+            # A pointer moves in jumps, one a frame. Closing the distance over 50 ms makes a steady pull of them.
+            speed = min(MAX_PULL_MM_S * MM, math.dist(goal, hand.at) / 0.05)
+            self._draw_towards(goal, speed)
+        yield from self._rise(speed)
+        yield from self._hover()
+
+    def _hover(self) -> Ticks:
+        hand, middle = self._hand, self.spots[0]
+        self.phase = Phase.HOVERING
+        yaw = hand.pose.yaw
+        square = self._along_spot(middle, yaw)
+        while (aim := (yield)) is not None:
+            goal = (aim.x_mm * MM, aim.y_mm * MM, hand.at[2])
+            goal = _towards((*middle.pose.at[:2], goal[2]), goal, HOVER_RANGE_LENGTHS * self._world.size[0])
+            wanted = square + math.radians(aim.turn_deg)
+            self.spot = spot_under(self.spots, goal, wanted, self._world.size)
+            if aim.release and self.spot:
+                along = towards(self.spot.pose.yaw)
+                shift = dot(add(goal, self.spot.pose.at, -1.0), along)
+                limit = self._world.size[0] / 4
+                at = add(self.spot.pose.at, along, min(max(shift, -limit), limit))
+                spot = Spot(self.spot.name, Pose(at, self.spot.pose.turn), self.spot.on)
+                yield from self._set_down(spot, self._along_spot(spot, yaw))
+                return
+            hand.at = _towards(hand.at, goal, min(0.7 * MAX_SPEED, math.dist(goal, hand.at) / 0.05) * TICK_S)
+            yaw += min(max(wanted - yaw, -6 * TICK_S), 6 * TICK_S)
+            hand.turn = turned(yaw=yaw)
+        self.spot = None
+
+    # Carrying
+
+    def _rise(self, speed: float) -> Ticks:
+        hand, size = self._hand, self._world.size
+        self.phase = Phase.RISING
+        hand.grip, hand.at = CARRYING, hand.pose.at
+        yaw = hand.pose.yaw
+        if self._above:
+            out = towards(hand.heading)
+            coast = min(speed, 2 * STAND_OFF / 0.1)
+            yield from self._glide(add(hand.at, out, STAND_OFF), yaw, 0.1, add((0.0, 0.0, 0.0), out, coast))
+        top = max(pose.at[2] + reach(pose, size, UP) for pose in map(self._world.pose, self._others))
+        yield from self._glide((hand.at[0], hand.at[1], top + HEADROOM + size[2] / 2), yaw, 0.2)
+
+    def _set_down(self, spot: Spot, yaw: float) -> Ticks:
+        """Aim at the spot as it sways with the layer beneath; a fixed aim lands on the neighbour."""
+        hand = self._hand
+        self.phase, self.spot = Phase.PLACING, spot
+        x, y, _ = self.follow(spot).at
+        turning = abs(math.remainder(yaw - hand.pose.yaw, math.tau))
+        yield from self._glide((x, y, hand.at[2]), yaw, 0.2 + 0.15 * turning)
+        offset = add(hand.at, self.follow(spot).at, -1.0)
+        ticks = round(0.2 * TICKS_PER_S)
+        path = [add(add((0.0, 0.0, 0.0), offset, 1 - s), UP, LAST_DESCENT * s) for s in map(_ease, _shares(ticks))]
+        ticks = math.ceil(LAST_DESCENT / LAST_DESCENT_SPEED * TICKS_PER_S)
+        path += [(0.0, 0.0, LAST_DESCENT * (1 - share)) for share in _shares(ticks)]
+        for offset in path:
+            target = self.follow(spot)
+            hand.at, hand.turn = add(target.at, offset), turned(yaw=yaw + skew(target.yaw, yaw))
+            yield
+
+    def follow(self, spot: Spot) -> Pose:
+        """Where a spot is now."""
+        moves = [(self._before[piece], self._world.pose(piece)) for piece in spot.on]
+        points = [now.to_world(then.to_local(spot.pose.at)) for then, now in moves]
+        twist = fmean(Pose(now.at, compose(now.turn, inverse(then.turn))).yaw for then, now in moves)
+        x, y, z = (fmean(point[axis] for point in points) for axis in range(3))
+        return Pose((x, y, z), turned(yaw=spot.pose.yaw + twist))
+
+    def _glide(self, goal: Vector, yaw: float, least_s: float, velocity: Vector = (0.0, 0.0, 0.0)) -> Ticks:
+        """A minimum-jerk move, no faster than the hand can go."""
+        hand = self._hand
+        start, start_yaw = hand.at, Pose(hand.at, hand.turn).yaw
+        swing = math.remainder(yaw - start_yaw, math.tau)
+        seconds = max(least_s, 1.875 * math.dist(start, goal) / (0.9 * MAX_SPEED))
+        for t in _shares(round(seconds * TICKS_PER_S)):
+            coasting = seconds * (t - 6 * t**3 + 8 * t**4 - 3 * t**5)
+            hand.at = add(add(start, add(goal, start, -1.0), _ease(t)), velocity, coasting)
+            hand.turn = turned(yaw=start_yaw + swing * _ease(t))
+            yield
+
+    @staticmethod
+    def _along_spot(spot: Spot, yaw: float) -> float:
+        return yaw + skew(spot.pose.yaw, yaw)
+
+
+def spot_under(spots: tuple[Spot, ...], point: Vector, yaw: float, size: Vector) -> Spot | None:
+    """The spot that a piece at this point, turned this way, is near enough to be set down on."""
+
+    def offsets(spot: Spot) -> tuple[float, float]:
+        x, y, _ = spot.pose.to_local(point)
+        return abs(y), abs(x)
+
+    nearest = min(spots, key=offsets)
+    across, along = offsets(nearest)
+    near = across <= size[1] and along <= size[0] * 0.6
+    return nearest if near and abs(skew(yaw, nearest.pose.yaw)) <= MAX_SKEW else None
+
+
+def _towards(start: Vector, goal: Vector, most: float) -> Vector:
+    distance = math.dist(start, goal)
+    return goal if distance <= most else add(start, add(goal, start, -1.0), most / distance)
+
+
+def _shares(ticks: int) -> list[float]:
+    return [tick / ticks for tick in range(1, ticks + 1)]
+
+
+def _ease(t: float) -> float:
+    return t**3 * (10 - 15 * t + 6 * t * t)

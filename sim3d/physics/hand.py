@@ -1,0 +1,115 @@
+"""The one hand of people and bots: springs between a target and a piece, limited in force and speed."""
+
+import math
+import random
+from dataclasses import dataclass
+
+from sim3d.engine.geometry import Pose, Quaternion, Vector, add, compose, inverse, rotate, towards, turned
+from sim3d.engine.physical import TICKS_PER_S
+from sim3d.physics.world import GRAVITY, World
+
+MAX_SPEED = 0.6  # m/s: the hand never pushes a piece faster
+_MAX_TWIST = 3000.0  # rad/s^2
+
+
+@dataclass(frozen=True)
+class Grip:
+    """Critically damped springs, each given by its natural frequency in rad/s."""
+
+    along: float
+    across: float
+    turning: float
+    max_weights: float
+    lifts: bool = True  # it bears the piece's own weight
+
+
+# Soft across the pull: a stiff hand prises a leaning tower apart.
+PULLING = Grip(along=300, across=40, turning=60, max_weights=60)
+CARRYING = Grip(along=60, across=60, turning=60, max_weights=5)
+# Enough to slide a piece that bears nothing but itself, and no more.
+LIGHT_TAP = Grip(along=300, across=40, turning=60, max_weights=0.7, lifts=False)
+FIRM_TAP = Grip(along=300, across=40, turning=60, max_weights=30)
+
+
+class Tremor:
+    """A slow drift with a quick shake on it, in each of x, y, z and yaw. `size` is their standard deviation."""
+
+    _WAVES = ((0.3, 0.7, 1.3), (6.0, 9.0, 0.55))  # lowest and highest Hz, and amplitude; the squares sum to 2
+    _ONSET_S = 0.3
+
+    def __init__(self, size: float, rng: random.Random) -> None:
+        self._waves = [
+            [(size * share, math.tau * rng.uniform(low, high), rng.uniform(0, math.tau)) for low, high, share in self._WAVES]
+            for _ in range(4)
+        ]
+
+    def at(self, seconds: float) -> list[float]:
+        onset = min(1.0, seconds / self._ONSET_S)
+        return [onset * sum(a * math.sin(w * seconds + phase) for a, w, phase in axis) for axis in self._waves]
+
+
+class Hand:
+    """Set `at` and `turn` to where the piece should be at the end of the next tick."""
+
+    def __init__(self, world: World, piece: int, tremor: Tremor) -> None:
+        self.piece = piece
+        self.at, self.turn = world.pose(piece)
+        self.grip = PULLING
+        self.heading = 0.0  # the direction in which the grip is stiff
+        self.strength = 1.0  # fades to 0 as the hand opens
+        self.strain = 0.0  # in piece weights
+        self._world, self._tremor, self._ticks, self._last = world, tremor, 0, self.at
+        x, y, z = world.size
+        self._inertia = tuple(world.mass * (a * a + b * b) / 12 for a, b in ((y, z), (x, z), (x, y)))
+
+    @property
+    def pose(self) -> Pose:
+        return self._world.pose(self.piece)
+
+    def drive(self, steps: int) -> None:
+        """Step the world through one tick, acting on the piece at every step."""
+        self._ticks += 1
+        start, (end, turn) = self._last, self._trembling_target()
+        self._last = end
+        velocity = add((0.0, 0.0, 0.0), add(end, start, -1.0), TICKS_PER_S)
+        world, piece, axis = self._world, self.piece, towards(self.heading)
+        for step in range(steps):
+            at, now = world.pose(piece)
+            moving, spin = world.velocity(piece)
+            target = add(start, velocity, step * world.step_s)
+            force = self._force(add(target, at, -1.0), add(velocity, moving, -1.0), moving, axis)
+            world.push(piece, at, force, self._torque(turn, now, spin))
+            world.step()
+
+    def _trembling_target(self) -> Pose:
+        x, y, z, yaw = self._tremor.at(self._ticks / TICKS_PER_S)
+        if self.grip is not CARRYING:  # along a push the finger is braced by the piece, and shakes only across it
+            x, y, _ = add((0.0, 0.0, 0.0), towards(self.heading + math.pi / 2), x)
+        return Pose(add(self.at, (x, y, z)), compose(turned(yaw=yaw / (self._world.size[0] / 2)), self.turn))
+
+    def _force(self, error: Vector, lag: Vector, moving: Vector, axis: Vector) -> Vector:
+        grip = self.grip
+        soft, stiff = grip.across, grip.along
+        extra = (stiff * stiff - soft * soft) * (error[0] * axis[0] + error[1] * axis[1])
+        extra += 2 * (stiff - soft) * (lag[0] * axis[0] + lag[1] * axis[1])
+        x = soft * (soft * error[0] + 2 * lag[0]) + extra * axis[0]
+        y = soft * (soft * error[1] + 2 * lag[1]) + extra * axis[1]
+        z = soft * (soft * error[2] + 2 * lag[2])
+        size = math.hypot(x, y, z) or 1e-12
+        headroom = (MAX_SPEED - (moving[0] * x + moving[1] * y + moving[2] * z) / size) / self._world.step_s
+        allowed = max(0.0, min(size, grip.max_weights * GRAVITY, headroom))
+        self.strain = allowed / GRAVITY * self.strength
+        mass = self._world.mass * self.strength
+        scale = mass * allowed / size
+        return x * scale, y * scale, z * scale + mass * GRAVITY * grip.lifts
+
+    def _torque(self, wanted: Quaternion, now: Quaternion, spin: Vector) -> Vector:
+        back = inverse(now)
+        x, y, z, w = compose(back, wanted)
+        rate = self.grip.turning
+        pull, brake = (2 if w >= 0 else -2) * rate * rate, 2 * rate
+        sx, sy, sz = rotate(back, spin)
+        x, y, z = pull * x - brake * sx, pull * y - brake * sy, pull * z - brake * sz
+        scale = self.strength * min(1.0, _MAX_TWIST / (math.hypot(x, y, z) or 1.0))
+        ix, iy, iz = self._inertia
+        return rotate(now, (x * ix * scale, y * iy * scale, z * iz * scale))

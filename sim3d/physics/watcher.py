@@ -1,0 +1,47 @@
+"""Films the pile, and says when it has fallen and when it has come to rest."""
+
+import numpy as np
+
+from sim3d.engine.film import FRAMES_PER_S, Frame
+from sim3d.engine.geometry import MM
+
+REST = 1 * MM  # a pile is at rest when nothing has moved this far in REST_S
+REST_S = 0.5
+
+
+class Watcher:
+    """A pile has fallen when a piece that nobody holds has dropped by more than half a layer."""
+
+    def __init__(self, first: Frame, thickness: float) -> None:
+        self.frames = [first]
+        self.fell_s: float | None = None
+        self._drop = thickness / 2
+        self._lowest = first[:, 2] - self._drop
+
+    @property
+    def seconds(self) -> float:
+        return (len(self.frames) - 1) / FRAMES_PER_S
+
+    def excuse(self, piece: int) -> None:
+        """The piece is in the hand, and may go anywhere."""
+        self._lowest[piece] = -np.inf
+
+    def expect(self, piece: int, height: float) -> None:
+        """The piece has been let go, and should stay at this height."""
+        self._lowest[piece] = height - self._drop
+
+    def see(self, frame: Frame) -> None:
+        self.frames.append(frame)
+        if self.fell_s is None and (frame[:, 2] < self._lowest).any():
+            self.fell_s = self.seconds
+
+    def moved(self, seconds: float = REST_S, but: int | None = None) -> float:
+        """The furthest that a piece has been from where it is now, over the last so many seconds."""
+        count = round(seconds * FRAMES_PER_S) + 1
+        if len(self.frames) < count:
+            return np.inf
+        places = np.array(self.frames[-count:])[:, :, :3]
+        distances = np.linalg.norm(places - places[-1], axis=2).max(axis=0)
+        if but is not None:
+            distances[but] = 0
+        return float(distances.max(initial=0))

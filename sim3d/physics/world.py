@@ -1,0 +1,131 @@
+"""A pybullet world built from a pile. It is scratch space: exact restoring fails in pybullet, and rebuilding works."""
+
+import math
+import weakref
+from dataclasses import dataclass
+
+import numpy as np
+
+from sim3d.engine.film import Frame
+from sim3d.engine.geometry import Pose, Vector
+from sim3d.engine.pile import Pile
+from sim3d.engine.scene import Scene
+from sim3d.physics.bullet import bullet
+from sim3d.physics.solver import Solver
+
+GRAVITY = 9.81
+
+# Bullet's margins suit metre-sized things, so lengths and gravity go in tenfold. Mass and time do not change.
+# Nothing outside this file sees the scale.
+_SCALE = 10.0
+_ENDLESS = 200.0  # metres across, for a table with no size; a plane in place of a box doubles a tower's creep
+_TABLE_HEIGHT = 0.75
+
+
+@dataclass(frozen=True)
+class Contact:
+    piece: int
+    other: int | None  # None for the table
+    normal: Vector  # the direction in which `piece` is pushed
+    force: float  # newtons
+    depth: float
+
+
+class World:
+    def __init__(self, scene: Scene, pile: Pile, solver: Solver) -> None:
+        self.size = scene.size
+        self.mass = scene.pieces.mass_g / 1000
+        self.step_s = 1 / solver.steps_per_s
+        self._id: int = bullet.connect(bullet.DIRECT)
+        self.close = weakref.finalize(self, bullet.disconnect, self._id)
+        bullet.setGravity(0, 0, -GRAVITY * _SCALE, physicsClientId=self._id)
+        bullet.setPhysicsEngineParameter(
+            fixedTimeStep=self.step_s,
+            numSolverIterations=solver.iterations,
+            warmStartingFactor=0.9,  # less is springier; more lets a late tower rock itself apart
+            solverResidualThreshold=0,  # or the solver gives up early on forces this small
+            deterministicOverlappingPairs=1,
+            physicsClientId=self._id,
+        )
+        # Bullet multiplies the two bodies' coefficients.
+        grip = math.sqrt(max(scene.pieces.friction, 1e-8))
+        length, width, _ = self.size
+        self._bodies = [
+            self._box((length, width, thickness), pose, self.mass, grip)
+            for thickness, pose in zip(pile.thicknesses, pile.poses, strict=True)
+        ]
+        self._pieces = {body: piece for piece, body in enumerate(self._bodies)}
+        table_grip = scene.table.friction / grip
+        if scene.table.size_mm:
+            self._slab((scene.table.size_mm[0] / 1000, scene.table.size_mm[1] / 1000), 0.0, table_grip)
+        self._slab((_ENDLESS, _ENDLESS), -_TABLE_HEIGHT if scene.table.size_mm else 0.0, table_grip)
+
+    def _slab(self, size: tuple[float, float], top: float, friction: float) -> None:
+        self._box((*size, 0.1), Pose((0.0, 0.0, top - 0.05), (0.0, 0.0, 0.0, 1.0)), 0.0, friction)
+
+    def _box(self, size: Vector, pose: Pose, mass: float, friction: float) -> int:
+        half = [side * _SCALE / 2 for side in size]
+        body: int = bullet.createMultiBody(
+            mass,
+            bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=half, physicsClientId=self._id),
+            basePosition=[metres * _SCALE for metres in pose.at],
+            baseOrientation=pose.turn,
+            useMaximalCoordinates=True,  # plain rigid bodies; the default kind drops a tower by itself
+            physicsClientId=self._id,
+        )
+        bullet.changeDynamics(
+            body,
+            -1,
+            lateralFriction=friction,
+            frictionAnchor=1,  # or resting pieces creep
+            linearDamping=0,
+            angularDamping=0,
+            physicsClientId=self._id,
+        )
+        return body
+
+    def step(self, steps: int = 1) -> None:
+        for _ in range(steps):
+            bullet.stepSimulation(self._id)
+
+    def pose(self, piece: int) -> Pose:
+        (x, y, z), turn = bullet.getBasePositionAndOrientation(self._bodies[piece], self._id)
+        return Pose((x / _SCALE, y / _SCALE, z / _SCALE), turn)
+
+    def velocity(self, piece: int) -> tuple[Vector, Vector]:
+        """Linear and angular, on the world's axes."""
+        (x, y, z), spin = bullet.getBaseVelocity(self._bodies[piece], self._id)
+        return (x / _SCALE, y / _SCALE, z / _SCALE), spin
+
+    def push(self, piece: int, at: Vector, force: Vector, torque: Vector) -> None:
+        """Act on a piece during the next step."""
+        body, s, ss = self._bodies[piece], _SCALE, _SCALE * _SCALE
+        scaled, where = (force[0] * s, force[1] * s, force[2] * s), (at[0] * s, at[1] * s, at[2] * s)
+        bullet.applyExternalForce(body, -1, scaled, where, bullet.WORLD_FRAME, self._id)
+        twist = (torque[0] * ss, torque[1] * ss, torque[2] * ss)
+        bullet.applyExternalTorque(body, -1, twist, bullet.WORLD_FRAME, self._id)
+
+    def frame(self) -> Frame:
+        read, client = bullet.getBasePositionAndOrientation, self._id
+        frame = np.array([at + turn for at, turn in (read(body, client) for body in self._bodies)]).reshape(-1, 7)
+        frame[:, :3] /= _SCALE
+        return frame
+
+    def contacts(self) -> list[Contact]:
+        """Each contact point, once for each piece that it touches."""
+        found = []
+        for _, body_a, body_b, _, _, _, _, (x, y, z), gap, force, *_ in bullet.getContactPoints(
+            physicsClientId=self._id
+        ):
+            a, b = self._pieces.get(body_a), self._pieces.get(body_b)
+            for piece, other, normal in ((a, b, (x, y, z)), (b, a, (-x, -y, -z))):
+                if piece is not None:
+                    found.append(Contact(piece, other, normal, force / _SCALE, -gap / _SCALE))
+        return found
+
+    def loads(self) -> list[float]:
+        """What presses down on each piece, in piece weights."""
+        loads = [0.0] * len(self._bodies)
+        for contact in self.contacts():
+            loads[contact.piece] += max(0.0, -contact.normal[2]) * contact.force / (self.mass * GRAVITY)
+        return loads

@@ -1,0 +1,41 @@
+"""From a recording back to a match, by applying what was recorded. Another build of pybullet would diverge."""
+
+import os
+from collections.abc import Iterator
+
+from sim3d.engine import options
+from sim3d.engine.errors import BadInput
+from sim3d.engine.match import Match, apply_step, reopen_match
+from sim3d.engine.recording import Recording, read_recording
+from sim3d.engine.registry import find_game
+from sim3d.engine.setup import Setup
+from sim3d.physics.levels import find_level
+
+
+def positions(recording: Recording) -> Iterator[Match]:
+    """The match before its first step, and after each."""
+    opening = recording.opening
+    if opening.game is None:
+        raise BadInput("This records a scene with no players, so there is no game to go on with.")
+    game = find_game(opening.game)
+    if opening.rules_version > game.rules_version:
+        raise BadInput(f"It was played under newer rules of {game.title}. Update sushi-table.")
+    game.check_seats(len(opening.players))
+    chosen = options.resolve(game.options, opening.options)
+    match = reopen_match(Setup(game, opening.players, chosen, opening.scene, find_level(opening.physics)), opening)
+    yield match.copy()
+    for number, step in enumerate(recording.steps, 1):
+        try:
+            apply_step(match, step)
+        except BadInput as error:
+            raise BadInput(f"Step {number} of the recording does not fit its game: {error}") from None
+        yield match.copy()
+
+
+def load_match(path: str | os.PathLike[str]) -> Match:
+    recording = read_recording(path)
+    try:
+        *_, match = positions(recording)
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
+    return match
