@@ -66,6 +66,7 @@ class Expert:
 
     SAFE_MM = 3.0  # a smaller margin is gone in the sway of the pull
     LIGHT_TAPS = 8
+    FREE_MM = 1.0  # a piece that a light tap moves less than this has something resting on it
 
     def __init__(self) -> None:
         self._tight_on_turn: dict[int, int] = {}
@@ -82,7 +83,7 @@ class Expert:
         for prospect in prospects:
             felt = firm.get(prospect.piece.number) or light.get(prospect.piece.number)
             if felt and felt.loose:
-                return self._pull(view, moves, prospect.piece, brisk=felt.firm)
+                return self._pull(view, moves, prospect.piece, brisk=felt.firm or felt.slip_mm < self.FREE_MM)
         if len(prospects) > 1 and view.tries < MAX_TAPS:
             untapped = [prospect for prospect in prospects if prospect.piece.number not in light]
             if untapped and len(light) < self.LIGHT_TAPS:

@@ -1,0 +1,50 @@
+"""The `sushi` command."""
+
+import sys
+from concurrent.futures import BrokenExecutor
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from sim3d.cli import bench, games, play, replay, rules, run, simulate
+from sim3d.engine.errors import BadInput, Unavailable
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (play.play, replay.replay, run.run, simulate.simulate, games.games, rules.rules, bench.bench):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def sushi(
+    context: typer.Context,
+    quality: play.Quality = None,
+    show_version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Stacking games with sushi. With no command, opens the window at the game menu."""
+    if show_version:
+        print(f"sushi-table {version('sushi-table')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        play.open_menu(quality)
+
+
+def main() -> None:
+    for output in (sys.stdout, sys.stderr):
+        if hasattr(output, "reconfigure"):
+            output.reconfigure(errors="replace")  # a console without Japanese must not stop a command
+    try:
+        app(prog_name="sushi")
+    except BadInput as error:
+        _fail(str(error), 2)
+    except Unavailable as error:
+        _fail(str(error), 1)
+    except BrokenExecutor:
+        _fail("A worker process died, perhaps for lack of memory. Try fewer --jobs.", 1)
+    except OSError as error:
+        _fail(f"Cannot use {error.filename or 'a file'}: {error.strerror or error}.", 1)
+
+
+def _fail(message: str, status: int) -> None:
+    print(f"sushi: {message}", file=sys.stderr)
+    sys.exit(status)

@@ -1,17 +1,20 @@
 """What a game asks of physics, and what physics answers. A game judges outcomes; it never steps a world."""
 
 import enum
+import math
 import random
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
 from sim3d.engine.film import Film, Frame
-from sim3d.engine.geometry import Pose
+from sim3d.engine.geometry import Pose, Vector, skew
 from sim3d.engine.pile import Pile
 from sim3d.engine.scene import Scene
 
 TICKS_PER_S = 120  # the hand takes one target a tick, whatever the frame rate
 MAX_PULL_MM_S = 300
+MAX_SKEW = math.radians(30)  # the hand squares a piece that is this near to the spot's direction
 
 
 @dataclass(frozen=True)
@@ -23,12 +26,25 @@ class Spot:
     on: tuple[int, ...]
 
 
+def spot_under(spots: tuple[Spot, ...], point: Vector, yaw: float, size: Vector) -> Spot | None:
+    """The spot that a piece at this point, turned this way, is near enough to be set down on."""
+
+    def offsets(spot: Spot) -> tuple[float, float]:
+        x, y, _ = spot.pose.to_local(point)
+        return abs(y), abs(x)
+
+    nearest = min(spots, key=offsets)
+    across, along = offsets(nearest)
+    near = across <= size[1] and along <= size[0] * 0.6
+    return nearest if near and abs(skew(yaw, nearest.pose.yaw)) <= MAX_SKEW else None
+
+
 @dataclass(frozen=True)
 class Aim:
     """Where a guided hand wants its piece during one tick, as seen from above.
 
     `turn_deg` counts from the direction of the spots. `release` lets go of a piece that is still in the pile,
-    and sets down one that hovers over a spot.
+    once it has caught up with the aim, and sets down one that hovers over a spot.
     """
 
     x_mm: float
@@ -109,6 +125,10 @@ class Stepper(Protocol):
     def phase(self) -> Phase: ...
 
     @property
+    def seconds(self) -> float:
+        """The time of the latest frame."""
+
+    @property
     def still(self) -> bool:
         """Nothing has moved lately, so a live hand may wait without stepping."""
 
@@ -130,5 +150,8 @@ class Physics(Protocol):
 
     def settle(self, scene: Scene, pile: Pile) -> Outcome:
         """Leave a newly built pile alone until it is at rest."""
+
+    def idle(self, scene: Scene, pile: Pile, seconds: float, progress: Callable[[float], None] | None) -> Outcome:
+        """Leave a pile alone. `progress` is told the simulated seconds so far."""
 
     def begin(self, scene: Scene, pile: Pile, task: Task, tremor: random.Random) -> Stepper: ...

@@ -1,5 +1,6 @@
 """What the hand does: tap, pull, carry and set down. Each gesture yields once a tick, and is sent that tick's aim."""
 
+import functools
 import math
 from collections.abc import Generator
 from statistics import fmean, median
@@ -18,7 +19,7 @@ from sim3d.engine.geometry import (
     towards,
     turned,
 )
-from sim3d.engine.physical import MAX_PULL_MM_S, TICKS_PER_S, Aim, Carry, Guide, Phase, Probe, Spot, Task
+from sim3d.engine.physical import MAX_PULL_MM_S, TICKS_PER_S, Aim, Carry, Guide, Phase, Probe, Spot, Task, spot_under
 from sim3d.engine.pile import Pile
 from sim3d.physics.hand import CARRYING, FIRM_TAP, LIGHT_TAP, MAX_SPEED, PULLING, Hand
 from sim3d.physics.world import World
@@ -30,14 +31,15 @@ UP = (0.0, 0.0, 1.0)
 
 LIGHT_PUSH, LIGHT_PUSH_S = 1.2 * MM, 0.06
 FIRM_PUSH, FIRM_PUSH_S = 2 * MM, 0.12
+GIVE = 0.3 * MM  # a firm tap that drags a layer this far stops; the whole push would set a late tower rocking
 CLEAR = 2 * MM  # out from under everything by this much, a piece is free to rise
 STAND_OFF = 10 * MM  # and rises this much further out, so that a swaying tower does not meet it
 HEADROOM = 4 * MM  # between a carried piece and the top
 LAST_DESCENT, LAST_DESCENT_SPEED = 1.5 * MM, 0.04  # any faster and the tower rings
 LEASH = 8 * MM  # the target waits for a stuck piece, which would otherwise shoot out when it gave
 SLOW_PULL_ALLOWANCE_S = 2.0
-HOVER_RANGE_LENGTHS = 4
-MAX_SKEW = math.radians(30)  # the hand squares a piece that is this near to the spot's direction
+HOVER_RANGE_LENGTHS = 2.5
+FOLLOW_THROUGH_S = 0.5  # a flick of the pointer is over before the piece has caught up with it
 
 
 class Gestures:
@@ -72,29 +74,42 @@ class Gestures:
         hand = self._hand
         hand.grip, hand.heading = FIRM_TAP if probe.firm else LIGHT_TAP, probe.heading
         depth, seconds = (FIRM_PUSH, FIRM_PUSH_S) if probe.firm else (LIGHT_PUSH, LIGHT_PUSH_S)
-        ticks = round(seconds * TICKS_PER_S)
-        for share in [*_shares(ticks), 1.0]:
-            hand.at = add(self._start.at, towards(probe.heading), depth * share)
+        ticks, pushed = round(seconds * TICKS_PER_S), []
+        for share in _shares(ticks):
+            pushed.append(depth * share)
+            hand.at = add(self._start.at, towards(probe.heading), pushed[-1])
             yield
+            # Nobody goes on pushing once the tower itself gives way.
+            if probe.firm and math.dist(hand.pose.at, self._start.at) - self.slip() > GIVE:
+                break
+        yield
         self._felt = self.slip()
-        for share in [*_shares(ticks), 1.0, 1.0]:
-            hand.at = add(self._start.at, towards(probe.heading), depth * (1 - share))
+        for offset in [*reversed(pushed[:-1]), 0.0, 0.0, 0.0]:
+            hand.at = add(self._start.at, towards(probe.heading), offset)
             yield
 
     def slip(self) -> float:
         """How far the piece has slid against the layer above or the one below, whichever is less."""
         if self._felt is not None:
             return self._felt
-        start, now, size = self._start, self._hand.pose.at, self._world.size
-        slips = []
-        for side in (-1, 1):
-            carried = [
-                self._world.pose(piece).to_world(pose.to_local(start.at))
+        now, slips = self._hand.pose.at, []
+        for layer in self._touching:
+            carried = [self._world.pose(piece).to_world(point) for piece, point in layer] or [self._start.at]
+            slips.append(median(math.dist(now[:2], point[:2]) for point in carried))
+        return min(slips)
+
+    @functools.cached_property
+    def _touching(self) -> list[list[tuple[int, Vector]]]:
+        """The pieces beneath and those on top, each with where the held piece's centre was in its own frame."""
+        start, size = self._start, self._world.size
+        return [
+            [
+                (piece, pose.to_local(start.at))
                 for piece, pose in enumerate(self._before)
                 if abs(pose.at[2] - start.at[2] - side * size[2]) < size[2] / 2 and footprint_gap(pose, start, size) < 0
             ]
-            slips.append(median(math.dist(now[:2], point[:2]) for point in carried or [start.at]))
-        return min(slips)
+            for side in (-1, 1)
+        ]
 
     # Pulling
 
@@ -130,12 +145,15 @@ class Gestures:
     def _guide(self) -> Ticks:
         hand = self._hand
         hand.grip, hand.heading = PULLING, self._start.yaw
-        speed = 0.0
+        speed = follow_through = 0.0
         while not self._is_clear():
             aim = yield
-            if aim is None or aim.release:
+            if aim is None:
                 return
             goal = (aim.x_mm * MM, aim.y_mm * MM, self._start.at[2])
+            follow_through = follow_through + TICK_S if aim.release else 0.0
+            if aim.release and (follow_through > FOLLOW_THROUGH_S or math.dist(goal, hand.at) < 0.5 * MM):
+                return
             x, y, _ = add(goal, self._start.at, -1.0)
             if math.hypot(x, y) > 0.2 * MM:
                 hand.heading = math.atan2(y, x)
@@ -222,19 +240,6 @@ class Gestures:
     @staticmethod
     def _along_spot(spot: Spot, yaw: float) -> float:
         return yaw + skew(spot.pose.yaw, yaw)
-
-
-def spot_under(spots: tuple[Spot, ...], point: Vector, yaw: float, size: Vector) -> Spot | None:
-    """The spot that a piece at this point, turned this way, is near enough to be set down on."""
-
-    def offsets(spot: Spot) -> tuple[float, float]:
-        x, y, _ = spot.pose.to_local(point)
-        return abs(y), abs(x)
-
-    nearest = min(spots, key=offsets)
-    across, along = offsets(nearest)
-    near = across <= size[1] and along <= size[0] * 0.6
-    return nearest if near and abs(skew(yaw, nearest.pose.yaw)) <= MAX_SKEW else None
 
 
 def _towards(start: Vector, goal: Vector, most: float) -> Vector:

@@ -39,7 +39,10 @@ class Tremor:
 
     def __init__(self, size: float, rng: random.Random) -> None:
         self._waves = [
-            [(size * share, math.tau * rng.uniform(low, high), rng.uniform(0, math.tau)) for low, high, share in self._WAVES]
+            [
+                (size * share, math.tau * rng.uniform(low, high), rng.uniform(0, math.tau))
+                for low, high, share in self._WAVES
+            ]
             for _ in range(4)
         ]
 

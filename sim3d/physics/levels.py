@@ -35,8 +35,9 @@ class Full:
             rig.run(0.1)
         return rig.finish()
 
-    def idle(self, scene: Scene, pile: Pile, seconds: float, progress: Callable[[float], None] | None = None) -> Outcome:
-        """Leave a pile alone. `progress` is told the simulated seconds so far."""
+    def idle(
+        self, scene: Scene, pile: Pile, seconds: float, progress: Callable[[float], None] | None = None
+    ) -> Outcome:
         rig = self._rig(scene, pile)
         for _ in range(round(seconds * FRAMES_PER_S)):
             rig.run(1 / FRAMES_PER_S)

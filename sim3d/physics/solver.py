@@ -14,12 +14,23 @@ from sim3d.engine.scene import Scene
 class Solver:
     steps_per_s: int  # a multiple of the hand's ticks
     iterations: int
+    # Each step starts from the last one's contact forces, which fade over this time. With a short memory a sway
+    # goes on for ever, and in a tall tower can feed itself. With a long one it dies within a second or two.
+    memory_s: float = 0.13
+    # How fast overlap is pushed out, against that fading. Near 1 the tower is stiffest, and has no damping left.
+    firmness: float = 0.5
+
+    @property
+    def forgetting(self) -> float:
+        """The share of a contact's force that is forgotten at each step."""
+        return 1 / (self.memory_s * self.steps_per_s)
 
 
-BASELINE = Solver(1920, 6)
+# The yardstick for speed: plain pybullet at the cheapest settings that hold a late tower.
+BASELINE = Solver(1920, 6, memory_s=10 / 1920, firmness=0.8)
 
 # Up to so many layers. Tall towers have fewer contacts, which pays for much of their finer steps.
-_BY_HEIGHT = ((19, BASELINE), (22, Solver(2880, 4)), (27, Solver(3840, 4)))
+_BY_HEIGHT = ((18, Solver(2400, 4)), (21, Solver(2880, 4)), (26, Solver(3840, 4)))
 _TALLEST = Solver(5760, 4)
 
 # A stack in single file, such as an overhang, balances on tiny margins. It has few contacts, so it can afford this.

@@ -37,6 +37,10 @@ class FullStepper:
         return self._gestures.phase
 
     @property
+    def seconds(self) -> float:
+        return self.rig.watcher.seconds
+
+    @property
     def still(self) -> bool:
         return self.phase in (Phase.PULLING, Phase.HOVERING) and self.rig.watcher.moved(2 * REST_S) < 1.5 * REST
 
@@ -57,7 +61,7 @@ class FullStepper:
         gestures, watcher = self._gestures, self.rig.watcher
         return Glimpse(
             frame=watcher.frames[-1],
-            seconds=watcher.seconds,
+            seconds=self.seconds,
             piece=self._task.piece,
             phase=self.phase,
             strain=self._hand.strain if self.rig.hand else 0.0,

@@ -9,9 +9,12 @@ import numpy as np
 from sim3d.engine.film import Frame
 from sim3d.engine.geometry import Pose, Vector
 from sim3d.engine.pile import Pile
+from sim3d.engine.quiet import muted_stderr
 from sim3d.engine.scene import Scene
-from sim3d.physics.bullet import bullet
 from sim3d.physics.solver import Solver
+
+with muted_stderr():  # it prints a banner
+    import pybullet as bullet
 
 GRAVITY = 9.81
 
@@ -20,6 +23,9 @@ GRAVITY = 9.81
 _SCALE = 10.0
 _ENDLESS = 200.0  # metres across, for a table with no size; a plane in place of a box doubles a tower's creep
 _TABLE_HEIGHT = 0.75
+
+# A new world knows no contact forces. With a long memory it would find them slowly, and the pile would sag meanwhile.
+_WARM_UP_STEPS, _WARM_UP_FORGETTING = 64, 0.1
 
 
 @dataclass(frozen=True)
@@ -42,11 +48,12 @@ class World:
         bullet.setPhysicsEngineParameter(
             fixedTimeStep=self.step_s,
             numSolverIterations=solver.iterations,
-            warmStartingFactor=0.9,  # less is springier; more lets a late tower rock itself apart
             solverResidualThreshold=0,  # or the solver gives up early on forces this small
             deterministicOverlappingPairs=1,
             physicsClientId=self._id,
         )
+        self._solver, self._steps = solver, 0
+        self._forget(_WARM_UP_FORGETTING)
         # Bullet multiplies the two bodies' coefficients.
         grip = math.sqrt(max(scene.pieces.friction, 1e-8))
         length, width, _ = self.size
@@ -84,7 +91,15 @@ class World:
         )
         return body
 
+    def _forget(self, share: float) -> None:
+        erp = share * self._solver.firmness
+        bullet.setPhysicsEngineParameter(warmStartingFactor=1 - share, contactERP=erp, physicsClientId=self._id)
+
     def step(self, steps: int = 1) -> None:
+        if self._steps < _WARM_UP_STEPS:
+            self._steps += steps
+            if self._steps >= _WARM_UP_STEPS:
+                self._forget(self._solver.forgetting)
         for _ in range(steps):
             bullet.stepSimulation(self._id)
 

@@ -1,0 +1,31 @@
+"""The arguments that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+from sim3d.engine.errors import BadInput
+
+GameName = Annotated[str, typer.Argument(metavar="GAME", help="A game's id, as `sushi games` lists it.")]
+Seed = Annotated[int | None, typer.Option(min=0, max=2**62, metavar="N", help="The same seed gives the same game.")]
+Options = Annotated[
+    list[str] | None, typer.Option("--option", metavar="NAME=VALUE", help="A game option; `sushi rules` lists them.")
+]
+SceneFile = Annotated[str | None, typer.Option(metavar="FILE", help="Start from this scene.")]
+Level = Annotated[str | None, typer.Option(metavar="LEVEL", help="The level of physics: full.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+Jobs = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Processes to use.")]
+
+
+def read_options(written: list[str] | None) -> dict[str, str]:
+    options = {}
+    for option in written or ():
+        name, equals, value = option.partition("=")
+        if not equals:
+            raise BadInput(f"Write --option {name}=VALUE, such as --option {name}=true.")
+        options[name] = value
+    return options
+
+
+def read_players(written: str) -> list[str]:
+    return [name.strip().lower() for name in written.split(",") if name.strip()]

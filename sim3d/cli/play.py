@@ -1,0 +1,50 @@
+import enum
+from typing import Annotated
+
+import typer
+
+from sim3d.cli import flags
+from sim3d.engine.registry import find_game
+from sim3d.physics.levels import find_level
+from sim3d.render.evening import Evening, seats_for
+
+
+class QualityName(enum.StrEnum):
+    LIGHT = "light"
+    HIGH = "high"
+
+
+Quality = Annotated[
+    QualityName | None, typer.Option(case_sensitive=False, help="By default light on software rendering, else high.")
+]
+
+
+def play(
+    game: flags.GameName,
+    players: Annotated[str, typer.Option(metavar="A,B", help="For each seat, `you` or a bot.")] = "you,expert",
+    seed: flags.Seed = None,
+    option: flags.Options = None,
+    scene: flags.SceneFile = None,
+    physics: flags.Level = None,
+    quality: Quality = None,
+) -> None:
+    """Open one game in the window.
+
+    Example: sushi play sushi-tower --players you,you,novice --option die=false
+    """
+    found = find_game(game)
+    seats = seats_for(found, flags.read_players(players))
+    setup = found.set_up([seat.player for seat in seats], flags.read_options(option), scene, find_level(physics))
+    from sim3d.render.window import Window  # Panda3D is loaded only to draw
+
+    window = Window(quality)
+    window.play(Evening(setup, seats), seed)
+    window.run()
+
+
+def open_menu(quality: QualityName | None) -> None:
+    from sim3d.render.window import Window
+
+    window = Window(quality)
+    window.menu()
+    window.run()

@@ -1,0 +1,95 @@
+import tempfile
+from pathlib import Path
+from statistics import median
+from typing import Annotated
+
+import typer
+
+from sim3d.bots.roster import make_bot
+from sim3d.cli import flags
+from sim3d.cli.output import console, print_json, progress_bar, table
+from sim3d.engine.chance import fresh_seed
+from sim3d.engine.errors import BadInput
+from sim3d.engine.registry import find_game
+from sim3d.lab.series import GameRow, Series, name_players, play_series, standings
+from sim3d.physics.levels import find_level
+
+LISTED_GAMES = 20
+
+
+def run(
+    game: flags.GameName,
+    players: Annotated[str, typer.Option(metavar="A,B", help="A bot for each seat.")] = "expert,novice",
+    games: Annotated[int, typer.Option(min=1, max=1_000_000, metavar="N", help="Seeds count up, seats turn.")] = 1,
+    jobs: flags.Jobs = 1,
+    record: Annotated[Path | None, typer.Option(metavar="DIR", help="Save every game here.")] = None,
+    seed: flags.Seed = None,
+    option: flags.Options = None,
+    scene: flags.SceneFile = None,
+    physics: flags.Level = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Let bots play, with no window.
+
+    Example: sushi run sushi-tower --players expert,random --games 10 --jobs 2 --option die=false
+    """
+    found, bots = find_game(game), flags.read_players(players)
+    if "you" in bots:
+        raise BadInput("`you` needs a window: use `sushi play`, or name only bots.")
+    for bot in bots:
+        make_bot(found, bot)
+    setup = found.set_up(name_players(bots), flags.read_options(option), scene, find_level(physics))
+    if record:
+        _check_writable(record)
+    series = Series(setup, tuple(bots), fresh_seed() if seed is None else seed, games, record)
+    rows: list[GameRow] = []
+    try:
+        _play(series, jobs, rows)
+    finally:  # an interrupted run still reports the games that it finished
+        if rows:
+            rows.sort(key=lambda row: row.seed)
+            (_print_json if as_json else _print_tables)(series, rows)
+
+
+def _check_writable(folder: Path) -> None:
+    """Before the games, not after the first one."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise BadInput(f"Cannot record into the folder {folder}: {error.strerror}.") from None
+
+
+def _play(series: Series, jobs: int, rows: list[GameRow]) -> None:
+    with progress_bar() as progress:
+        bar = progress.add_task(f"0 of {series.games} games played", total=series.games)
+
+        def on_turn(turn: int) -> None:
+            progress.update(bar, description=f"Game {len(rows) + 1} of {series.games}, turn {turn}")
+
+        for row in play_series(series, jobs, on_turn):
+            rows.append(row)
+            progress.update(bar, advance=1, description=f"{len(rows)} of {series.games} games played")
+
+
+def _print_json(series: Series, rows: list[GameRow]) -> None:
+    setup = series.setup
+    about = {"game": setup.game.id, "options": dict(setup.options), "physics": setup.physics.name}
+    print_json(about | {"players": standings(series.bots, rows), "results": rows})
+
+
+def _print_tables(series: Series, rows: list[GameRow]) -> None:
+    out = console()
+    if len(rows) <= LISTED_GAMES:
+        listing = table(">Seed", ">Turns", "Scores", "Ending")
+        for row in rows:
+            listing.add_row(str(row.seed), str(row.turns), " ".join(map(str, row.scores)), row.reason)
+        out.print(listing, "")
+    listing = table("Player", ">Wins", ">Win rate", ">Mean score")
+    for player, standing in zip(series.setup.players, standings(series.bots, rows), strict=True):
+        listing.add_row(player.name, str(standing.wins), f"{standing.win_rate:.0%}", f"{standing.mean_score:.1f}")
+    out.print(listing, "")
+    count = f"{len(rows)} game{'s' * (len(rows) != 1)}"
+    out.print(f"{count} from seed {series.first_seed}, of a median {median(row.turns for row in rows):g} turns.")
+    if rows[0].recording:
+        out.print(f'Watch one with: sushi replay "{rows[0].recording}"', soft_wrap=True)

@@ -1,0 +1,105 @@
+"""Bots playing a series of games with no window."""
+
+import multiprocessing
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from sim3d.bots.roster import ask, make_bot
+from sim3d.engine.match import Match, open_match
+from sim3d.engine.setup import Player, Setup
+
+
+@dataclass(frozen=True)
+class GameRow:
+    """One game. `scores` and `winners` follow the order in which the bots were named, wherever they sat."""
+
+    seed: int
+    turns: int
+    scores: tuple[int, ...]
+    winners: tuple[int, ...]
+    reason: str
+    recording: str | None
+
+
+@dataclass(frozen=True)
+class Standing:
+    name: str
+    wins: int
+    win_rate: float
+    mean_score: float
+
+
+@dataclass(frozen=True)
+class Series:
+    """Game n has the seed `first_seed + n`. Seats turn with the seed, so any one game can be run again alone."""
+
+    setup: Setup  # its players are in the order of `bots`
+    bots: tuple[str, ...]
+    first_seed: int
+    games: int
+    record: Path | None = None
+
+    @property
+    def seeds(self) -> range:
+        return range(self.first_seed, self.first_seed + self.games)
+
+
+def name_players(bots: Sequence[str]) -> list[Player]:
+    """Twins are numbered, so that a result can say which of them lost."""
+    names = [f"{bot} {bots[: i + 1].count(bot)}" if bots.count(bot) > 1 else bot for i, bot in enumerate(bots)]
+    return [Player(name, colour=index) for index, name in enumerate(names)]
+
+
+def play_out(match: Match, bots: Sequence[str], on_turn: Callable[[int], None] | None = None) -> None:
+    """Finish a match with the named bot at each seat."""
+    game = match.view(0).setup.game
+    strategies = [make_bot(game, bot) for bot in bots]
+    while match.to_move:
+        seat = match.to_move[0]
+        if on_turn:
+            on_turn(match.view(seat).turns.begun)
+        match.play(seat, ask(match, seat, strategies[seat]))
+
+
+def play_game(series: Series, seed: int, on_turn: Callable[[int], None] | None = None) -> GameRow:
+    count = len(series.bots)
+    sitting = [(seat + seed) % count for seat in range(count)]
+    match = open_match(replace(series.setup, players=tuple(series.setup.players[index] for index in sitting)), seed)
+    play_out(match, [series.bots[index] for index in sitting], on_turn)
+    result = match.result
+    assert result
+    path = series.record / f"{series.setup.game.id}-{seed}.sushi" if series.record else None
+    if path:
+        match.save(path)
+    scores = tuple(result.scores[sitting.index(index)] for index in range(count))
+    winners = tuple(sorted(sitting[seat] for seat in result.winners))
+    return GameRow(seed, result.turns, scores, winners, result.reason, str(path) if path else None)
+
+
+def play_series(series: Series, jobs: int = 1, on_turn: Callable[[int], None] | None = None) -> Iterator[GameRow]:
+    """Games as they finish. The rows are the same for any number of jobs."""
+    if min(jobs, series.games) == 1:
+        yield from (play_game(series, seed, on_turn) for seed in series.seeds)
+        return
+    # Processes, since stepping holds the GIL. Ctrl-C is for this one, which then ends the others.
+    others = set(multiprocessing.active_children())
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(min(jobs, series.games), context, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        try:
+            for game in as_completed([pool.submit(play_game, series, seed) for seed in series.seeds]):
+                yield game.result()
+        except BaseException:
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.terminate()
+            raise
+
+
+def standings(bots: Sequence[str], rows: Sequence[GameRow]) -> list[Standing]:
+    table = []
+    for index, bot in enumerate(bots):
+        wins = sum(index in row.winners for row in rows)
+        table.append(Standing(bot, wins, wins / len(rows), sum(row.scores[index] for row in rows) / len(rows)))
+    return table

@@ -1,0 +1,114 @@
+"""The process that thinks and simulates, so that the window never waits. Stepping holds the GIL, so no thread would do.
+
+It keeps a match of its own, and reports the opening, then for each move a glimpse a frame and the finished step.
+"""
+
+import contextlib
+import multiprocessing
+import signal
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from multiprocessing.connection import Connection
+
+from sim3d.bots.roster import ask, make_bot
+from sim3d.engine.errors import BadInput
+from sim3d.engine.match import Attempt, Match, open_match, recording_of
+from sim3d.engine.moves import Move
+from sim3d.engine.physical import TICKS_PER_S, Aim, Glimpse, Phase
+from sim3d.engine.recording import Opening, Step
+from sim3d.engine.setup import Setup
+
+_CATCH_UP_S = 0.03  # further behind the clock than this, play slows down; it never skips or hurries
+
+
+@dataclass(frozen=True)
+class Order:
+    """A person's move. A guided one begins with `aim`, and later aims follow as they change."""
+
+    move: Move
+    aim: Aim | None = None
+
+
+@dataclass(frozen=True)
+class Trouble:
+    message: str
+    bad_input: bool = False
+
+
+Report = Opening | Glimpse | Step | Trouble
+
+
+class Backstage:
+    """The window's end."""
+
+    def __init__(self, setup: Setup, seed: int, bots: Sequence[str | None]) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_serve, args=(theirs, setup, seed, bots), daemon=True)
+        self._process.start()
+        theirs.close()
+
+    def send(self, message: Order | Aim) -> None:
+        with contextlib.suppress(OSError):  # `receive` will say that it has gone
+            self._pipe.send(message)
+
+    def receive(self) -> Report | None:
+        """The next report, if one is ready. Unread reports hold the process back."""
+        try:
+            return self._pipe.recv() if self._pipe.poll() else None
+        except (EOFError, OSError):
+            return Trouble("The simulation's process has stopped.")
+
+    def close(self) -> None:
+        self._process.terminate()
+        self._process.join()
+        self._pipe.close()
+
+
+def _serve(pipe: Connection, setup: Setup, seed: int, bots: Sequence[str | None]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with contextlib.suppress(EOFError, OSError):  # the window has gone
+        try:
+            _host(pipe, open_match(setup, seed), bots)
+        except BadInput as error:
+            pipe.send(Trouble(str(error), bad_input=True))
+        while True:
+            pipe.recv()
+
+
+def _host(pipe: Connection, match: Match, bots: Sequence[str | None]) -> None:
+    game = match.view(0).setup.game
+    strategies = [make_bot(game, bot) if bot else None for bot in bots]
+    pipe.send(recording_of(match).opening)
+    while match.to_move:
+        seat = match.to_move[0]
+        strategy = strategies[seat]
+        order = Order(ask(match, seat, strategy)) if strategy else pipe.recv()
+        if isinstance(order, Order):  # anything else is an aim that came too late for its move
+            _perform(pipe, Attempt(match, seat, order.move), order.aim)
+            pipe.send(recording_of(match).steps[-1])
+
+
+def _perform(pipe: Connection, attempt: Attempt, aim: Aim | None) -> None:
+    """A live hand is stepped in time with the clock; anything else as fast as it will go."""
+    live, shown_s, unchanged = aim is not None, -1.0, 0
+    due = time.monotonic()
+    while attempt.stepper and not attempt.done:
+        if aim and attempt.steerable:
+            if unchanged > TICKS_PER_S and not aim.release and attempt.stepper.still:
+                pipe.poll(None)
+            while pipe.poll() and not aim.release:
+                message = pipe.recv()
+                if isinstance(message, Aim):
+                    aim, unchanged = message, 0
+        attempt.step(aim)
+        unchanged += 1
+        if aim and aim.release and attempt.stepper.phase is not Phase.PULLING:
+            aim = replace(aim, release=False)  # a release is one act; over no spot it does nothing
+        if attempt.stepper.seconds > shown_s and not attempt.done:
+            shown_s = attempt.stepper.seconds
+            pipe.send(attempt.stepper.glimpse())
+        if live:
+            due = max(due + 1 / TICKS_PER_S, time.monotonic() - _CATCH_UP_S)
+            time.sleep(max(0.0, due - time.monotonic()))

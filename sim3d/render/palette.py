@@ -1,0 +1,29 @@
+"""The HUD's colours."""
+
+CREAM = "#fbf1dc"
+MUTED = "#c4b29a"
+GOLD = "#ffd256"
+GREEN = "#86e070"
+ALARM = "#ff7a62"
+INK = "#2a1a10"
+WOOD = "#e8ca92"
+PANEL = "#160e0ad8"
+SHEET = "#1a110cf4"
+BUTTON = "#4a3426"
+BUTTON_HOVERED = "#644634"
+RED = "#c0301f"
+RED_HOVERED = "#dc422c"
+
+SEATS = ("#f2594b", "#4fa8f0", "#6fcf63", "#f7c844", "#c388f0", "#f590c0", "#55d6cc", "#f2f0ea")
+DIE = {
+    "red": "#d8222a",
+    "white": "#ffffff",
+    "orange": "#f58220",
+    "blue": "#2462c4",
+    "yellow": "#ffd21e",
+    "black": "#1c1c20",
+}
+
+
+def seat_colour(number: int) -> str:
+    return SEATS[number % len(SEATS)]

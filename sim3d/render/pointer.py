@@ -1,0 +1,119 @@
+"""The pointer and the keyboard, as plain events in the order in which they happened."""
+
+from dataclasses import dataclass
+
+from panda3d.core import ButtonEvent, GraphicsWindow
+
+from sim3d.render.orbit import Pixel
+
+_BUTTONS = {"mouse1": "left", "mouse2": "middle", "mouse3": "right"}
+_WHEEL = {"wheel_up": 1, "wheel_down": -1}
+_MOUSE = {*_BUTTONS, *_WHEEL}
+_EDGES = (ButtonEvent.T_down, ButtonEvent.T_up)
+
+
+@dataclass(frozen=True)
+class Moved:
+    at: Pixel
+
+
+@dataclass(frozen=True)
+class Pressed:
+    at: Pixel
+    button: str
+
+
+@dataclass(frozen=True)
+class Released:
+    at: Pixel
+    button: str
+    shift: bool = False
+    cancelled: bool = False  # the window lost the pointer, so this is no click
+
+
+@dataclass(frozen=True)
+class Scrolled:
+    at: Pixel
+    notches: int
+
+
+@dataclass(frozen=True)
+class Key:
+    name: str
+
+
+@dataclass(frozen=True)
+class Typed:
+    character: str
+
+
+Input = Moved | Pressed | Released | Scrolled | Key | Typed
+
+
+class Pointer:
+    def __init__(self, window: GraphicsWindow) -> None:
+        self.at: Pixel = (-1.0, -1.0)
+        self.keys: set[str] = set()  # those held down
+        self._buttons: set[str] = set()
+        self._window, self._focused = window, False
+        self._device = window.get_input_device(0)
+        self._device.enable_pointer_events()
+
+    def poll(self) -> list[Input]:
+        state = self._window.get_pointer(0)
+        now = (state.get_x(), state.get_y()) if state.get_in_window() or self._buttons else self.at
+        raw = self._read_buttons()
+        clicks = sum(name in _MOUSE and kind in _EDGES for name, kind, _ in raw)
+        places = iter(self._places(clicks))
+        events: list[Input] = []
+        for name, kind, code in raw:
+            if kind == ButtonEvent.T_keystroke:
+                events.append(Typed(chr(code)))
+            elif name in _MOUSE:
+                if kind in _EDGES:
+                    events += self._move(next(places, now)) + self._mouse(name, kind == ButtonEvent.T_down)
+            elif kind in (ButtonEvent.T_down, ButtonEvent.T_repeat):
+                self.keys.add(name)
+                events.append(Key(name))
+            elif kind == ButtonEvent.T_up:
+                self.keys.discard(name)
+        return events + self._move(now) + self._check_focus()
+
+    def _read_buttons(self) -> list[tuple[str, int, int]]:
+        if not self._device.has_button_event():
+            return []
+        owner = self._device.get_button_events()  # its events are freed with it
+        return [(event.button.name, event.type, event.keycode) for event in owner.events]
+
+    def _places(self, count: int) -> list[Pixel]:
+        """Where each button went down or up. On a slow frame the pointer has long moved on.
+
+        Panda3D gives a button no position, but repeats the pointer's in its trail when one changes.
+        """
+        if not self._device.has_pointer_event():
+            return []
+        trail = self._device.get_pointer_events()
+        repeats = [i for i in range(trail.get_num_events()) if trail.get_dx(i) == trail.get_dy(i) == 0]
+        return [(trail.get_xpos(i), trail.get_ypos(i)) for i in repeats] if len(repeats) == count else []
+
+    def _move(self, to: Pixel) -> list[Input]:
+        moved, self.at = to != self.at, to
+        return [Moved(to)] if moved else []
+
+    def _mouse(self, name: str, down: bool) -> list[Input]:
+        if name in _WHEEL:
+            return [Scrolled(self.at, _WHEEL[name])] if down else []
+        button = _BUTTONS[name]
+        if down == (button in self._buttons):
+            return []
+        self._buttons ^= {button}
+        return [Pressed(self.at, button) if down else Released(self.at, button, "shift" in self.keys)]
+
+    def _check_focus(self) -> list[Input]:
+        """Releases that happen while another window has the focus never reach us."""
+        was, self._focused = self._focused, self._window.get_properties().get_foreground()
+        if not was or self._focused:
+            return []
+        held, self._buttons = self._buttons, set()
+        self.keys.clear()
+        return [Released(self.at, button, cancelled=True) for button in sorted(held)]

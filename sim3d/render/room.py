@@ -1,0 +1,105 @@
+"""The counter, the backdrop and the props. None of it collides, so a prop fades when it is in the way."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from panda3d.core import NodePath, SamplerState, Texture, TransparencyAttrib
+
+from sim3d.engine.scene import Scene
+from sim3d.render import assets, shade
+from sim3d.render.display import CASTS, FINE, QUICK
+from sim3d.render.orbit import Array, Viewpoint
+
+COUNTER_Z = -0.0045
+BOARD_HALF = (0.07, 0.062)
+
+
+@dataclass(frozen=True)
+class _Prop:
+    name: str
+    right: float  # of the tower, from where the camera starts
+    back: float
+    turn_deg: float
+    half: tuple[float, float]
+    height: float
+    squareness: float = 2
+
+
+_PROPS = (
+    _Prop("cup", -0.175, 0.125, 0, (0.024, 0.024), 0.058),
+    _Prop("dish", -0.125, 0.05, 0, (0.028, 0.028), 0.012),
+    _Prop("chopsticks", -0.18, -0.018, 6, (0.09, 0.006), 0.009, 12),
+    _Prop("plate", 0.172, 0.055, -6, (0.063, 0.061), 0.006, 12),
+)
+
+
+def dress(node: NodePath, topping: str) -> None:
+    """Give a node both meshes of a piece, each seen by the cameras that should see it."""
+    for detail, unseen in (("light", FINE), ("fine", QUICK | CASTS)):
+        copy = assets.piece_mesh(topping).find(detail).copy_to(node)
+        copy.set_shader(assets.shader("piece", fine=detail == "fine"))
+        copy.hide(unseen)
+
+
+class Room:
+    def __init__(self, parent: NodePath, scene: Scene, scale: float, shade_texture: Texture) -> None:
+        self._scale = scale
+        model, root = assets.mesh("room"), parent.attach_new_node("room")
+        root.set_scale(scale)
+        root.set_h(math.degrees(Viewpoint().heading) + 90)
+        root.hide(CASTS)
+        ground = root.attach_new_node("ground")
+        ground.set_shader(assets.shader("ground"))
+        ground.set_shader_inputs(shade=shade_texture, shade_span=shade.SPAN * scale)
+        ground.set_bin("opaque", 0)
+        board = model.find("board").copy_to(ground)
+        backdrop = model.find("backdrop").copy_to(root)
+        backdrop.set_shader_off()
+        self._props: list[tuple[NodePath, Array]] = []
+        if scene.table.size_mm:  # the board is all the table there is
+            board.set_h(parent, 0)
+            board.set_scale(
+                *(side / 2000 / half / scale for side, half in zip(scene.table.size_mm, BOARD_HALF, strict=True)), 1
+            )
+            return
+        counter = model.find("counter").copy_to(ground)
+        for texture in (*counter.find_all_textures(), *board.find_all_textures()):
+            texture.set_minfilter(SamplerState.FT_linear)  # at this slant, mipmaps would blur the grain away
+        for prop in _PROPS:
+            node = model.find(prop.name).copy_to(root)
+            node.set_shader(assets.shader("piece"))
+            node.set_pos_hpr(prop.right, prop.back, COUNTER_Z, prop.turn_deg, 0, 0)
+            self._props.append((node, _hull(prop, node, parent)))
+        for index, topping in enumerate(scene.topping[:8]):
+            sample = self._props[-1][0].attach_new_node("sample")
+            sample.set_pos_hpr(0.056 * (index % 2 - 0.5), 0.027 * (index // 2 - 1.5), 0.01, 14, 0, 0)
+            dress(sample, topping.name)
+
+    def make_way(self, centres: Array, eye: Array) -> list[tuple[Array, float]]:
+        """Fade the props that a piece has reached, or that hide the pile. Returns their shapes and opacities."""
+        solids = []
+        sight = eye[:2] / max(float(np.linalg.norm(eye[:2])), 1e-9)
+        for node, hull in self._props:
+            gaps = np.maximum(hull.min(axis=0) - centres, centres - hull.max(axis=0)).max(axis=1)
+            room = gaps.min(initial=1.0) / self._scale / 0.015
+            middle = hull.mean(axis=0)
+            if hull[:, 2].max() > 0.03 * self._scale and middle[:2] @ sight > 0:
+                room = min(room, (abs(middle[0] * sight[1] - middle[1] * sight[0]) / self._scale - 0.04) / 0.03)
+            opacity = round(float(np.clip(room, 0, 1)), 1)
+            node.set_alpha_scale(opacity)
+            node.set_transparency(TransparencyAttrib.M_alpha if opacity < 1 else TransparencyAttrib.M_none)
+            node.unstash() if opacity else node.stash()
+            solids.append((hull, opacity))
+        return solids
+
+
+def _hull(prop: _Prop, node: NodePath, world: NodePath) -> Array:
+    points = []
+    for angle in np.linspace(0, math.tau, 16, endpoint=False):
+        x, y = math.cos(angle), math.sin(angle)
+        radius = (abs(x) ** prop.squareness + abs(y) ** prop.squareness) ** (-1 / prop.squareness)
+        for z, girth in ((0.0, 0.9), (prop.height - COUNTER_Z, 1.0)):
+            local = (x * radius * girth * prop.half[0], y * radius * girth * prop.half[1], z)
+            points.append(tuple(world.get_relative_point(node, local)))
+    return np.array(points)

@@ -1,0 +1,112 @@
+"""The parts of the HUD during a game."""
+
+from collections.abc import Sequence
+
+from sim3d.engine.film import as_frame
+from sim3d.engine.layout import Layout
+from sim3d.engine.physical import Spot
+from sim3d.engine.scene import Topping
+from sim3d.render import palette
+from sim3d.render.boxes import corners_of, outline, showing_corners
+from sim3d.render.canvas import Box, Canvas
+from sim3d.render.evening import Seat
+from sim3d.render.orbit import Orbit
+from sim3d.render.stage import Stage
+
+MARGIN = 18
+SIDE_WIDTH = 300
+
+
+def draw_turn(canvas: Canvas, about: str, seat: Seat, prompt: str, die: str | None) -> float:
+    """Whose turn it is, and what to do. Returns where the panel ends."""
+    indent = 54 if die else 0
+    lines = canvas.wrap(prompt, 17, SIDE_WIDTH - 40 - indent)
+    box = canvas.panel(Box(MARGIN, MARGIN, SIDE_WIDTH, 92 + max(24 * len(lines), 48 if die else 0)))
+    canvas.slab(Box(box.x, box.y, 6, box.height), palette.seat_colour(seat.colour), 3)
+    x = box.x + 22
+    canvas.text(about, x, box.y + 22, 14, palette.MUTED, fit=box.width - 36)
+    whose = "Your turn" if seat.name == "You" else f"{seat.name}'s turn"
+    canvas.text(whose, x, box.y + 54, 28, palette.GOLD, fit=box.width - 36)
+    if die:
+        face = Box(x, box.y + 82, 44, 44)
+        canvas.slab(face, "#f3ead8", 9)
+        if die in palette.DIE:
+            canvas.dot(*face.middle, 17, palette.DIE[die], "#8a8070")
+        else:
+            canvas.text("?", *face.middle, 24, palette.INK, 0.5)
+    top = box.y + (104 - 12 * (min(len(lines), 2) - 1) if die else 90)
+    canvas.paragraph(prompt, x + indent, top, 17, SIDE_WIDTH - 40 - indent)
+    return box.bottom
+
+
+def draw_scores(canvas: Canvas, y: float, seats: Sequence[Seat], mover: int | None, layout: Layout) -> None:
+    box = canvas.panel(Box(MARGIN, y, SIDE_WIDTH, 16 + 28 * len(seats)))
+    for index, (seat, score) in enumerate(zip(seats, layout.scores, strict=True)):
+        middle, ink = box.y + 22 + 28 * index, palette.CREAM if index == mover else palette.MUTED
+        canvas.dot(box.x + 28, middle, 8, palette.seat_colour(seat.colour), palette.CREAM if index == mover else None)
+        canvas.text(seat.name, box.x + 46, middle, 16, ink, fit=145)
+        canvas.text(f"{score} {layout.score_unit}", box.right - 16, middle, 14, ink, 1)
+
+
+def draw_menu_tags(canvas: Canvas, toppings: Sequence[Topping], die: str | None, with_die: bool) -> None:
+    """The wooden tags of a sushi bar, as a key to the toppings. Those that the die asks for hang lower."""
+    step = 45 if canvas.width > 1150 else 42
+    for index, topping in enumerate(toppings):
+        wanted = die is None or topping.die == die
+        box = Box(
+            canvas.width - MARGIN - step * (len(toppings) - index) + 3,
+            MARGIN + 12 * (die == topping.die),
+            step - 3,
+            122,
+        )
+        canvas.slab(box, palette.WOOD if wanted else "#a88e66", 4, palette.CREAM if die == topping.die else None)
+        for row, character in enumerate(topping.japanese[:3]):
+            canvas.text(character, box.middle[0], box.y + 17 + 21 * row, 19, palette.INK, 0.5)
+        words = topping.name.split()
+        for row, word in enumerate(words):
+            size = 9 if len(word) > 6 else 10.5
+            canvas.text(word, box.middle[0], box.y + 86 - 6 * (len(words) - 1) + 11 * row, size, "#6e1408", 0.5)
+        if with_die:
+            canvas.dot(box.middle[0], box.bottom - 13, 7.5, palette.DIE.get(topping.die, palette.MUTED), "#5a4630")
+
+
+def draw_log(canvas: Canvas, lines: Sequence[str]) -> None:
+    if lines:
+        width = min(max(canvas.measure(line, 13) for line in lines) + 24, 330)
+        box = Box(canvas.width - MARGIN - width, MARGIN + 146, width, 21 * len(lines) + 12)
+        canvas.slab(box, palette.PANEL)
+        for row, line in enumerate(lines):
+            ink = palette.CREAM if row == len(lines) - 1 else palette.MUTED
+            canvas.text(line, box.x + 12, box.y + 16 + 21 * row, 13, ink, fit=width - 20)
+
+
+def draw_hint(canvas: Canvas, text: str) -> None:
+    box = Box(MARGIN, canvas.height - MARGIN - 38, canvas.measure(text, 16) + 28, 38)
+    canvas.slab(box, palette.PANEL)
+    canvas.text(text, box.x + 14, box.middle[1], 16)
+
+
+def draw_notice(canvas: Canvas, text: str) -> None:
+    width = min(canvas.measure(text, 18) + 40, canvas.width - 80)
+    box = Box((canvas.width - width) / 2, canvas.height - 122, width, 44)
+    canvas.slab(box, palette.SHEET, 22, palette.ALARM)
+    canvas.text(text, *box.middle, 18, align=0.5, fit=width - 30)
+
+
+def draw_tag(canvas: Canvas, text: str, x: float, y: float, colour: str, size: float = 14, align: float = 0) -> None:
+    width = canvas.measure(text, size) + size
+    box = Box(min(max(x - width * align, 4), canvas.width - width - 4), y - size * 0.8, width, size * 1.6)
+    canvas.slab(box, palette.SHEET, size / 2)
+    canvas.text(text, *box.middle, size, colour, 0.5)
+
+
+def draw_outline(canvas: Canvas, stage: Stage, orbit: Orbit, piece: int, colour: str) -> None:
+    hull = outline(orbit.project(showing_corners(stage.frame, stage.size, piece, orbit.eye)))
+    canvas.stroke([*hull, hull[0]], colour, 3)
+
+
+def draw_spots(canvas: Canvas, stage: Stage, orbit: Orbit, spots: Sequence[Spot], over: str | None) -> None:
+    """The top of each ghost, which is what to point at."""
+    for spot in sorted(spots, key=lambda spot: spot.name == over):
+        hull = outline(orbit.project(corners_of(as_frame([spot.pose]), stage.size)[0, 1::2]))
+        canvas.stroke([*hull, hull[0]], *((palette.GREEN, 3) if spot.name == over else ("#fbf1dcc0", 1.5)))

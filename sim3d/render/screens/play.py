@@ -1,0 +1,299 @@
+"""A game being played."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sim3d.engine.errors import BadInput
+from sim3d.engine.film import as_frame
+from sim3d.engine.match import pile_of, recording_of
+from sim3d.engine.moves import Event, Felt, Rolled
+from sim3d.engine.physical import Phase
+from sim3d.engine.pile import lay_out
+from sim3d.render import palette
+from sim3d.render.boxes import axes_of
+from sim3d.render.canvas import Box, Canvas
+from sim3d.render.die import ROLL_S, die_pose
+from sim3d.render.director import Director
+from sim3d.render.evening import Evening
+from sim3d.render.fingers import Fingers
+from sim3d.render.pointer import Input, Key, Pressed
+from sim3d.render.screens import hud, sheets
+from sim3d.render.screens.ending import EndScreen
+from sim3d.render.screens.replay import FallScreen
+from sim3d.render.screens.screen import Screen
+from sim3d.render.session import Session
+from sim3d.render.stage import Tint
+from sim3d.replay.reel import Reel
+
+if TYPE_CHECKING:
+    from sim3d.render.window import Window
+
+NOTICE_S = 3.5
+READ_DIE_S = 0.35  # the die lies still this long before the game goes on
+LOG_LINES = 4
+
+_HINTS = {
+    Phase.PULLING: "Keep dragging until the piece is clear",
+    Phase.RISING: "It is clear, and stays in your hand",
+    Phase.HOVERING: "Release or click on a ghost to set it down     Wheel, Q, E: turn",
+    Phase.PLACING: "Gently…",
+    Phase.RELEASED: "Will it stand?",
+}
+
+
+class PlayScreen(Screen):
+    def __init__(self, window: "Window", evening: Evening, seed: int, from_menu: bool) -> None:
+        super().__init__(window)
+        self.session = Session(evening, seed)
+        self._from_menu = from_menu
+        self._stage = window.set_stage(evening.setup.scene, lay_out(evening.setup.scene, seed))
+        self._director = Director(window.orbit, self._stage)
+        self.fingers = Fingers(self.session, self._stage, window.orbit, window.pointer, self._say)
+        self.notice, self._notice_s = "", 0.0
+        self._log: deque[str] = deque(maxlen=LOG_LINES)
+        self._rolls: deque[Rolled] = deque()  # still to be shown
+        self._roll_s, self._roll_heading = 0.0, 0.0
+        self._sheet: Callable[[Canvas], None] | None = None
+        self._show_loads = False
+        self._heard: tuple[Phase | None, bool] = (None, False)
+
+    @property
+    def ready(self) -> bool:
+        """A person may take hold of a piece."""
+        return self.session.persons_turn and not (self.session.waiting or self._rolls or self._sheet)
+
+    @property
+    def busy(self) -> bool:
+        return self.moving or self._notice_s > 0
+
+    @property
+    def moving(self) -> bool:
+        return not (self.ready or self._sheet)
+
+    @property
+    def keys_steer(self) -> bool:
+        return self.fingers.phase is not Phase.PULLING
+
+    def leave(self) -> None:
+        self.session.close()
+
+    def handle(self, event: Input) -> bool:
+        if event in (Key("escape"), Key("h"), Key("f1")):
+            self._open(None if self._sheet else self._draw_menu if event == Key("escape") else self._draw_controls)
+        elif event == Key("space"):
+            self.session.skipping = not self.session.persons_turn
+            self._roll_s = math.inf
+        elif event == Key("l"):
+            self._show_loads = not self._show_loads
+        elif event == Key("c"):
+            self._director.centre()
+        elif self.session.match:
+            if isinstance(event, Pressed) and self.session.persons_turn and self._rolls:
+                self._roll_s = math.inf  # nobody waits for the die
+                self._roll(0)
+            return self.fingers.handle(event)
+        else:
+            return False
+        return True
+
+    def update(self, seconds: float) -> None:
+        session, stage = self.session, self._stage
+        self._notice_s -= seconds
+        if self._sheet and not session.waiting:
+            return
+        if self._rolls:
+            self._roll(seconds)
+        elif news := session.advance(seconds):
+            self._hear(news)
+        if session.trouble:
+            if session.trouble.bad_input and not self._from_menu:
+                raise BadInput(session.trouble.message)
+            self._open(self._draw_trouble)
+        if not session.match:
+            return
+        glimpse = session.glimpse
+        stage.show(glimpse.frame if glimpse else as_frame(pile_of(session.match).poses))
+        self.fingers.update()
+        choosing = glimpse is not None and self.fingers.phase is Phase.HOVERING
+        stage.haunt(*((glimpse.piece, glimpse.spots, glimpse.over) if glimpse and choosing else (None,)))
+        stage.tint(self._tints())
+        self._director.follow(glimpse, carrying=self.fingers.phase in (Phase.RISING, Phase.HOVERING, Phase.PLACING))
+        self._listen()
+        if session.match.result:
+            self._end()
+
+    def _say(self, text: str) -> None:
+        self.notice, self._notice_s = text, NOTICE_S
+
+    def _hear(self, news: list[Event]) -> None:
+        for event in news:
+            if isinstance(event, Rolled):
+                self._rolls.append(event)
+                continue
+            self._log.append(f"{self.session.evening.seats[event.seat].name} {event}")
+            if isinstance(event, Felt) and not self.session.skipping:
+                self.window.speaker.play("loose" if event.loose else "tight")
+        if self.session.unsaved:
+            self._say(self.session.unsaved)
+
+    def _listen(self) -> None:
+        glimpse = self.session.glimpse
+        now = (glimpse.phase, glimpse.fallen) if glimpse else (None, False)
+        if now[1] and not self._heard[1]:
+            self.window.speaker.play("fall")
+            self._stage.show_die(None)
+        elif (self._heard[0], now[0]) == (Phase.PLACING, Phase.RELEASED):
+            self.window.speaker.play("place")
+        self._heard = now
+
+    def _roll(self, seconds: float) -> None:
+        if self._roll_s == 0:
+            self._roll_heading = self.window.orbit.goal.heading
+            self.window.speaker.play("die")
+        self._roll_s += seconds
+        while self._rolls:
+            roll = self._rolls[0]
+            pose = die_pose(roll.face, self._roll_s, self._roll_heading, self._stage.scale)
+            self._stage.show_die(pose, roll.face if self._roll_s >= ROLL_S else None)
+            if self._roll_s < ROLL_S + READ_DIE_S:
+                return
+            self._log.append(f"{self.session.evening.seats[roll.seat].name} {self._rolls.popleft()}")
+            if self._roll_s < math.inf:
+                break
+        self._roll_s = 0.0
+
+    def _tints(self) -> dict[int, Tint]:
+        if not self._show_loads:
+            return {}
+        shares = np.sqrt(np.array(self.session.loads) / max(*self.session.loads, 1)).tolist()
+        return dict(enumerate((1 + s, 1 - 0.75 * s, 1 - 0.85 * s) if s > 0.12 else (0.35, 1.25, 0.55) for s in shares))
+
+    def _end(self) -> None:
+        session, window = self.session, self.window
+        assert session.match and session.match.result
+        session.evening.results.append(session.match.result)
+        reel = Reel(recording_of(session.match))
+        self._stage.tint({})
+        self._stage.show_die(None)
+        note = session.unsaved or f"Seed {session.seed}. The menu keeps this game's replay."
+        ending = EndScreen(window, session.evening, reel, note)
+        if reel.fall:
+            window.show(FallScreen(window, reel, ending.show))
+        else:
+            ending.show()
+
+    def _open(self, sheet: Callable[[Canvas], None] | None) -> None:
+        self._sheet = sheet
+
+    def _concede(self) -> None:
+        self._sheet = None
+        self._rolls.clear()
+        self.session.concede()
+
+    def _draw_controls(self, canvas: Canvas) -> None:
+        sheets.draw_controls(canvas, partial(self._open, None))
+
+    def _draw_rules(self, canvas: Canvas) -> None:
+        sheets.draw_rules(canvas, self.session.evening.setup.game, partial(self._open, None))
+
+    def _draw_trouble(self, canvas: Canvas) -> None:
+        assert self.session.trouble
+        sheets.draw_choices(canvas, "The game cannot go on", [("Menu", self.window.menu)], self.session.trouble.message)
+
+    def _draw_menu(self, canvas: Canvas) -> None:
+        choices: list[tuple[str, Callable[[], object]]] = [
+            ("Carry on", partial(self._open, None)),
+            ("Rules", partial(self._open, self._draw_rules)),
+            ("Controls", partial(self._open, self._draw_controls)),
+        ]
+        if self.session.persons_turn and not self.session.waiting:
+            choices.append(("Concede", self._concede))
+        sheets.draw_choices(
+            canvas, "Paused", [*choices, ("Leave the game", self.window.menu), ("Quit", self.window.quit)]
+        )
+
+    def draw(self, canvas: Canvas) -> None:
+        session = self.session
+        if session.seat is None:
+            hud.draw_hint(canvas, "Setting the table…")
+        else:
+            self._draw_on_pieces(canvas)
+            self._draw_panels(canvas, session.seat)
+        right, y = canvas.width - hud.MARGIN, canvas.height - hud.MARGIN - 38
+        canvas.button("Help", Box(right - 166, y, 80, 38), partial(self._open, self._draw_controls), size=15)
+        canvas.button("Menu", Box(right - 80, y, 80, 38), partial(self._open, self._draw_menu), size=15)
+        if self._notice_s > 0:
+            hud.draw_notice(canvas, self.notice)
+        if self._sheet:
+            self._sheet(canvas)
+
+    def _draw_panels(self, canvas: Canvas, mover: int) -> None:
+        session, layout = self.session, self.session.layout
+        setup, seats = session.evening.setup, session.evening.seats
+        die, prompt = layout.die, layout.prompt
+        if self._rolls and self._roll_s < ROLL_S:
+            die, prompt = None, "Rolling the die…"
+        elif self._rolls and self._rolls[0].again:
+            die, prompt = self._rolls[0].face, f"No {self._rolls[0].face} to be had: roll again"
+        elif self.fingers.phase not in (None, Phase.PULLING):
+            prompt = "Stack it on top"
+        about = f"{setup.game.japanese}   Turn {session.turn}, {layout.status}"
+        y = hud.draw_turn(canvas, about, seats[mover], prompt, (die or "?") if layout.die_faces else None)
+        hud.draw_scores(canvas, y + 8, seats, mover, layout)
+        hud.draw_menu_tags(canvas, setup.scene.topping[:8], die, bool(layout.die_faces))
+        hud.draw_log(canvas, list(self._log))
+        if self._show_loads:
+            hud.draw_tag(
+                canvas, "Load aid: green bears nothing, red the most", hud.MARGIN, canvas.height - 76, palette.GREEN
+            )
+        if not session.persons_turn:
+            hud.draw_hint(canvas, "Skipping…" if session.skipping else "Space: skip this turn")
+        elif self.fingers.phase:
+            hud.draw_hint(canvas, _HINTS[self.fingers.phase])
+        else:
+            hud.draw_hint(canvas, "Click a piece: tap     Drag it: pull     Drag elsewhere: orbit     Wheel: zoom")
+
+    def _draw_on_pieces(self, canvas: Canvas) -> None:
+        session, stage, orbit, fingers = self.session, self._stage, self.window.orbit, self.fingers
+        glimpse, at = session.glimpse, self.window.pointer.at
+        if not (glimpse and (glimpse.spots or glimpse.fallen)) and not self._rolls:
+            few = 2 * sum(not handle.refusal for handle in session.layout.handles.values()) < len(stage.frame)
+            for piece, handle in session.layout.handles.items():
+                if handle.felt or (few and not handle.refusal):
+                    self._mark(canvas, piece, handle.felt)
+        if glimpse and glimpse.phase is Phase.PULLING and session.seat is not None:
+            hud.draw_outline(
+                canvas, stage, orbit, glimpse.piece, palette.seat_colour(session.evening.seats[session.seat].colour)
+            )
+        if glimpse and fingers.phase is Phase.HOVERING:
+            hud.draw_spots(canvas, stage, orbit, glimpse.spots, glimpse.over)
+        if glimpse and (line := fingers.strain_line()):
+            strain = min(glimpse.strain / 6, 1.0)
+            colour = palette.GREEN if strain < 0.2 else palette.GOLD if strain < 0.6 else palette.ALARM
+            canvas.stroke(line, colour, 2.5 + round(4 * strain))
+            canvas.dot(*canvas.to_points(line[0]), 5, colour, palette.INK)
+        hit = fingers.pressed[0] if fingers.pressed else fingers.hit(at)
+        if self.ready and hit and not canvas.control_at(at) and not self.window.steering.dragging:
+            handle = fingers.handle_of(hit.piece)
+            hud.draw_outline(canvas, stage, orbit, hit.piece, palette.ALARM if handle.refusal else palette.CREAM)
+            again = handle.felt and not handle.felt.loose and not handle.felt.firm and handle.firm_tap
+            advice = handle.refusal or ("Click again to push firmly." if again else "")
+            x, y = canvas.to_points(at)
+            text = f"{handle.label}. {advice}" if advice else handle.label
+            hud.draw_tag(canvas, text, x + 26, y - 26, palette.ALARM if handle.refusal else palette.CREAM)
+
+    def _mark(self, canvas: Canvas, piece: int, felt: Felt | None) -> None:
+        """How a piece felt, or just that it may be taken, on the end that faces the camera."""
+        stage, orbit = self._stage, self.window.orbit
+        along = axes_of(stage.frame[[piece]])[0, 0] * stage.size[0] / 2
+        x, y = orbit.project(stage.frame[piece, :3] - along * np.sign(along @ orbit.axes[2]))
+        x, y = canvas.to_points((x, y))
+        if felt:
+            hud.draw_tag(canvas, felt.feel, x, y + 8, palette.GREEN if felt.loose else palette.ALARM, 12, 0.5)
+        else:
+            canvas.dot(x, y + 6, 7, palette.GOLD, palette.INK)

@@ -1,0 +1,214 @@
+"""Watching a recording: pause, scrub, speed and a free camera."""
+
+import bisect
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from sim3d.render import palette
+from sim3d.render.canvas import Box, Canvas, Control
+from sim3d.render.director import wide
+from sim3d.render.orbit import framing
+from sim3d.render.pointer import Input, Key
+from sim3d.render.screens import hud
+from sim3d.render.screens.screen import Screen
+from sim3d.replay.reel import Reel
+
+if TYPE_CHECKING:
+    from sim3d.render.window import Window
+
+SPEEDS = {1 / 16: "1/16", 1 / 8: "1/8", 1 / 4: "1/4", 1 / 2: "1/2", 1: "1", 2: "2", 4: "4"}
+SLOW_MOTION = 1 / 4
+AFTER_FALL_S = 1.0  # the automatic replay stops here, when the best is over
+_FRAME_S = 1 / 60
+_BAR_SHIFT = 0.1  # of the pile's height: the picture moves up, out from behind the bar
+
+_PLAY = (((0.2, 0.08), (0.92, 0.5), (0.2, 0.92)),)
+_PAUSE = tuple(((x, 0.1), (x + 0.26, 0.1), (x + 0.26, 0.9), (x, 0.9)) for x in (0.16, 0.58))
+_FALL_MARK = (((0, 0), (1, 0), (0.5, 0.9)),)
+
+
+class ReplayScreen(Screen):
+    """Shows the reel from `start_s` to `end_s`. With nowhere to go `back` to, closing it quits."""
+
+    heading = "Replay"
+    close_label = "Close"
+
+    def __init__(self, window: "Window", reel: Reel, back: Callable[[], None] | None) -> None:
+        super().__init__(window)
+        self.reel, self._back = reel, back or window.quit
+        self.start_s, self.end_s = 0.0, reel.seconds
+        self.seconds, self.speed, self.playing = 0.0, 1.0, reel.seconds > 0
+        self.touched = False  # the viewer has taken over
+        stage = window.stage
+        stage.show(reel.frame_at(0))
+        self._radius, self._height = stage.radius, stage.height
+        stage.show(reel.frame_at(reel.fall.start_s if reel.fall else reel.seconds))
+        self._height = max(self._height, stage.height)
+        self._centre()
+
+    @property
+    def busy(self) -> bool:
+        return self.playing
+
+    @property
+    def moving(self) -> bool:
+        return self.playing
+
+    def _centre(self) -> None:
+        orbit, height = self.window.orbit, self._height
+        view = (wide if self.reel.fall else framing)(height * 1.12, self._radius, orbit.goal)
+        orbit.goal = replace(view, z=view.z - _BAR_SHIFT * height)
+
+    def seek(self, seconds: float) -> None:
+        self.seconds, self.touched = min(max(seconds, self.start_s), self.end_s), True
+
+    def _scrub(self, share: float) -> None:
+        self.playing = False
+        self.seek(self.start_s + share * (self.end_s - self.start_s))
+
+    def _toggle(self) -> None:
+        self.seek(self.start_s if self.seconds >= self.end_s else self.seconds)
+        self.playing = not self.playing
+
+    def _change_speed(self, steps: int) -> None:
+        speeds = list(SPEEDS)
+        self.speed, self.touched = speeds[min(max(speeds.index(self.speed) + steps, 0), len(speeds) - 1)], True
+
+    def _step(self, frames: int) -> None:
+        self.playing = False
+        self.seek(self.seconds + frames * _FRAME_S)
+
+    def _jump_turn(self, forward: bool) -> None:
+        starts = [self.start_s, *self.reel.turn_starts, self.end_s]
+        place = (
+            bisect.bisect_right(starts, self.seconds + 1e-6)
+            if forward
+            else bisect.bisect_left(starts, self.seconds - 0.4) - 1
+        )
+        self.seek(starts[min(max(place, 0), len(starts) - 1)])
+
+    def _to_fall(self) -> None:
+        self.seek(self.reel.run_up_s)
+        self.speed, self.playing = SLOW_MOTION, True
+
+    def handle(self, event: Input) -> bool:
+        actions: dict[str, Callable[[], object]] = {
+            "space": self._toggle,
+            "escape": self._back,
+            "[": partial(self._change_speed, -1),
+            "]": partial(self._change_speed, 1),
+            ",": partial(self._step, -1),
+            ".": partial(self._step, 1),
+            "p": partial(self._jump_turn, False),
+            "n": partial(self._jump_turn, True),
+            "home": partial(self.seek, self.start_s),
+            "end": partial(self.seek, self.end_s),
+            "f": self._to_fall,
+            "c": self._centre,
+        }
+        if isinstance(event, Key) and event.name in actions:
+            actions[event.name]()
+            return True
+        return False
+
+    def update(self, seconds: float) -> None:
+        if self.playing:
+            before, self.seconds = self.seconds, min(self.seconds + seconds * self.speed, self.end_s)
+            self.playing = self.seconds < self.end_s
+            fall = self.reel.fall
+            if fall and fall.fell_s and before < fall.fell_s <= self.seconds:
+                self.window.speaker.play("fall")
+        self.window.stage.show(self.reel.frame_at(self.seconds))
+
+    def draw(self, canvas: Canvas) -> None:
+        self._draw_caption(canvas)
+        bar = canvas.panel(Box(hud.MARGIN, canvas.height - 104, canvas.width - 2 * hud.MARGIN, 86))
+        self._draw_timeline(canvas, Box(bar.x + 22, bar.y + 4, bar.width - 44, 34))
+        x, y = bar.x + 16, bar.bottom - 46
+        canvas.button("", Box(x, y, 54, 36), self._toggle, lit=True, name="Pause" if self.playing else "Play")
+        canvas.icon(_PAUSE if self.playing else _PLAY, x + 27, y + 18, 18, palette.CREAM)
+        canvas.button("Slower", Box(x + 70, y, 76, 36), partial(self._change_speed, -1), size=14)
+        canvas.text(f"{SPEEDS[self.speed]} \N{MULTIPLICATION SIGN}", x + 182, y + 18, 17, palette.GOLD, 0.5)
+        canvas.button("Faster", Box(x + 218, y, 76, 36), partial(self._change_speed, 1), size=14)
+        if self.reel.fall:
+            canvas.button("The fall", Box(x + 310, y, 90, 36), self._to_fall, size=14)
+        clock = f"{self.seconds - self.start_s:.1f} / {self.end_s - self.start_s:.1f} s"
+        canvas.text(clock, x + 420, y + 18, 15, palette.MUTED)
+        canvas.button(self.close_label, Box(bar.right - 156, y, 140, 36), self._back, size=15)
+
+    def _draw_caption(self, canvas: Canvas) -> None:
+        reel, shot = self.reel, self.reel.shot_at(self.seconds)
+        caption = shot.caption if shot else "No move was made."
+        box = canvas.panel(Box(hud.MARGIN, hud.MARGIN, hud.SIDE_WIDTH, 84 + 24 * len(canvas.wrap(caption, 17, 264))))
+        turn = f"   Turn {shot.turn}" if shot and shot.turn else ""
+        canvas.text(reel.title + turn, box.x + 22, box.y + 22, 14, palette.MUTED)
+        canvas.text(self.heading, box.x + 22, box.y + 52, 28, palette.GOLD)
+        canvas.paragraph(caption, box.x + 22, box.y + 86, 17, 264)
+        if shot and shot.seat is not None:
+            colour = palette.seat_colour(reel.opening.players[shot.seat].colour)
+            canvas.slab(Box(box.x, box.y, 6, box.height), colour, 3)
+            if shot.piece is not None and not (shot.fell_s and self.seconds > shot.fell_s):
+                hud.draw_outline(canvas, self.window.stage, self.window.orbit, shot.piece, colour)
+        self._draw_keys(canvas)
+
+    def _draw_keys(self, canvas: Canvas) -> None:
+        keys = (
+            ("Space", "pause"),
+            ("[  ]", "speed"),
+            (",  .", "frame"),
+            ("P  N", "turn"),
+            ("Drag", "orbit"),
+            ("Wheel", "zoom"),
+        )
+        box = Box(canvas.width - hud.MARGIN - 140, hud.MARGIN, 140, 16 + 22 * len(keys))
+        canvas.slab(box, palette.PANEL)
+        for row, (key, does) in enumerate(keys):
+            canvas.text(key, box.x + 14, box.y + 19 + 22 * row, 14, palette.GOLD)
+            canvas.text(does, box.x + 76, box.y + 19 + 22 * row, 14)
+
+    def _draw_timeline(self, canvas: Canvas, box: Box) -> None:
+        def place(seconds: float) -> float:
+            return box.x + box.width * (seconds - self.start_s) / max(self.end_s - self.start_s, 1e-9)
+
+        y = box.middle[1] + 2
+        canvas.slab(Box(box.x, y - 3, box.width, 6), palette.BUTTON_HOVERED, 3)
+        canvas.slab(Box(box.x, y - 3, place(self.seconds) - box.x, 6), palette.GOLD, 3)
+        for start_s in self.reel.turn_starts:
+            if self.start_s < start_s < self.end_s:
+                canvas.slab(Box(place(start_s) - 1, y - 6, 2, 12), palette.MUTED, 0)
+        if self.reel.fall and self.reel.fall.fell_s:
+            canvas.icon(_FALL_MARK, place(self.reel.fall.fell_s), y - 11, 12, palette.ALARM)
+        canvas.dot(place(self.seconds), y, 9, palette.CREAM)
+        canvas.controls.append(Control("Timeline", box, slide=self._scrub))
+
+
+class FallScreen(ReplayScreen):
+    """The last move again, in slow motion. It goes on by itself unless the viewer takes over."""
+
+    heading = "Slow motion"
+    close_label = "Skip (Space)"
+
+    def __init__(self, window: "Window", reel: Reel, back: Callable[[], None]) -> None:
+        super().__init__(window, reel, back)
+        assert reel.fall and reel.fall.fell_s
+        self.start_s, self._enough_s = reel.fall.start_s, min(reel.fall.fell_s + AFTER_FALL_S, reel.seconds)
+        self.seconds, self.speed = reel.run_up_s, SLOW_MOTION
+
+    def handle(self, event: Input) -> bool:
+        if event == Key("enter") or (event == Key("space") and not self.touched):
+            self._back()
+            return True
+        return super().handle(event)
+
+    def update(self, seconds: float) -> None:
+        super().update(seconds)
+        if self.touched:
+            self.close_label = "Go on"
+        elif self.seconds >= self._enough_s:
+            self._back()
+
+    def _draw_keys(self, canvas: Canvas) -> None:
+        if self.touched:
+            super()._draw_keys(canvas)

@@ -1,0 +1,164 @@
+"""Who plays: a name, a colour, and person or bot for each seat; and the game's options."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from sim3d.bots.roster import bot_names
+from sim3d.engine.game import Game
+from sim3d.physics.levels import find_level
+from sim3d.render import palette
+from sim3d.render.canvas import Box, Canvas, Control
+from sim3d.render.evening import Evening, Seat, seats_for
+from sim3d.render.pointer import Input, Key, Typed
+from sim3d.render.screens.menu import set_shop_window
+from sim3d.render.screens.screen import Screen
+from sim3d.render.screens.sheets import draw_rules
+
+if TYPE_CHECKING:
+    from sim3d.render.window import Window
+
+NAME_LENGTH = 14
+_TICK = (((0.08, 0.52), (0.22, 0.38), (0.4, 0.56), (0.78, 0.16), (0.93, 0.3), (0.4, 0.85)),)
+
+
+class SeatScreen(Screen):
+    def __init__(self, window: "Window", game: type[Game], evening: Evening | None) -> None:
+        super().__init__(window)
+        self._game, self._earlier = game, evening
+        self._setup = evening.setup if evening else game.set_up(None, {}, None, find_level(None))
+        usual = ["you", *["novice"] * (len(self._setup.players) - 1)]
+        self._seats = list(evening.seats if evening else seats_for(game, usual))
+        unnamed = seats_for(game, [seat.bot or "you" for seat in self._seats])
+        # Typed names; the others follow the seats' kinds.
+        self._names = [
+            seat.name if seat.name != plain.name else "" for seat, plain in zip(self._seats, unnamed, strict=True)
+        ]
+        self._options = dict(self._setup.options)
+        self._typing: int | None = None
+        self._rules_open = False
+        set_shop_window(window, self._setup.scene, 0.32)
+
+    @property
+    def keys_steer(self) -> bool:
+        return self._typing is None
+
+    @property
+    def seats(self) -> list[Seat]:
+        unnamed = seats_for(self._game, [seat.bot or "you" for seat in self._seats])
+        seats: list[Seat] = []
+        for number, (seat, typed, plain) in enumerate(zip(self._seats, self._names, unnamed, strict=True), 1):
+            name = typed.strip() or plain.name
+            seats.append(replace(seat, name=f"{name} {number}" if any(s.name == name for s in seats) else name))
+        return seats
+
+    def handle(self, event: Input) -> bool:
+        typing = self._typing
+        if typing is not None and isinstance(event, Typed) and event.character.isprintable():
+            self._names[typing] = (self._names[typing] + event.character)[:NAME_LENGTH]
+        elif typing is not None and event == Key("backspace"):
+            self._names[typing] = self._names[typing][:-1]
+        elif typing is not None and event == Key("tab"):
+            self._typing = (typing + 1) % len(self._seats)
+        elif event in (Key("enter"), Key("escape")):
+            if typing is not None or self._rules_open:
+                self._typing, self._rules_open = None, False
+            elif event == Key("enter"):
+                self._start()
+            else:
+                self.window.menu()
+        else:
+            return typing is not None and isinstance(event, Key)
+        return True
+
+    def draw(self, canvas: Canvas) -> None:
+        game = self._game
+        box = Box(28, 28, 680, canvas.height - 56)
+        canvas.slab(box, palette.PANEL, 10)
+        canvas.controls.append(Control("", box, partial(self._type_in, None)))
+        x = box.x + 28
+        canvas.text(game.title, x, box.y + 46, 32, palette.GOLD)
+        canvas.text("Who is playing?", x, box.y + 86, 17, palette.MUTED)
+        y = box.y + 110
+        for index, seat in enumerate(self.seats):
+            self._draw_seat(canvas, index, seat, x, y)
+            y += 50
+        if len(self._seats) < game.seats[-1]:
+            canvas.button("Add a player", Box(x + 50, y, 180, 42), self._add, size=15)
+            y += 50
+        for option in game.options:
+            y += 24
+            tick = Box(x + 6, y - 2, 30, 30)
+            canvas.slab(tick, palette.RED if self._options[option.name] else palette.BUTTON, 6, palette.MUTED)
+            if self._options[option.name]:
+                canvas.icon(_TICK, *tick.middle, 20, palette.CREAM)
+            canvas.text(option.label, x + 50, y + 2, 17)
+            canvas.text(option.help, x + 50, y + 25, 14, palette.MUTED, fit=box.width - 110)
+            canvas.controls.append(Control(option.label, Box(x, y - 10, 560, 48), partial(self._switch, option.name)))
+            y += 34
+        canvas.button("Back", Box(x, box.bottom - 70, 110, 46), self.window.menu)
+        canvas.button("Rules", Box(x + 120, box.bottom - 70, 110, 46), partial(self._show_rules, True))
+        canvas.button("Start", Box(box.right - 228, box.bottom - 70, 200, 46), self._start, lit=True, size=20)
+        if self._rules_open:
+            draw_rules(canvas, game, partial(self._show_rules, False))
+
+    def _draw_seat(self, canvas: Canvas, index: int, seat: Seat, x: float, y: float) -> None:
+        number, swatch, field = index + 1, Box(x, y, 42, 42), Box(x + 50, y, 180, 42)
+        canvas.dot(
+            *swatch.middle, 19, palette.seat_colour(seat.colour), palette.CREAM if canvas.hovering(swatch) else None
+        )
+        canvas.text(str(number), *swatch.middle, 18, palette.INK, 0.5)
+        canvas.controls.append(Control(f"Colour {number}", swatch, partial(self._recolour, index)))
+        typing = self._typing == index
+        canvas.slab(field, "#0c0705", 8, palette.GOLD if typing else palette.BUTTON_HOVERED)
+        hint = typing and not self._names[index]
+        shown = self._names[index] if typing and not hint else seat.name
+        width = canvas.text(
+            shown, field.x + 12, y + 21, 17, "#fbf1dc50" if hint else palette.CREAM, fit=field.width - 22
+        )
+        if typing:
+            canvas.slab(Box(field.x + 12 + (0 if hint else width), y + 10, 2, 22), palette.GOLD, 0)
+        canvas.controls.append(Control(f"Name {number}", field, partial(self._type_in, index)))
+        kinds = [None, *bot_names(self._game)]
+        step = 344 / len(kinds)
+        for place, bot in enumerate(kinds):
+            label, button = (bot or "person").capitalize(), Box(x + 240 + place * step, y, step - 4, 42)
+            canvas.button(label, button, partial(self._seat, index, bot), seat.bot == bot, 15, f"{label} {number}")
+        if len(self._seats) > self._game.seats[0]:
+            cross = "\N{MULTIPLICATION SIGN}"
+            canvas.button(cross, Box(x + 590, y + 4, 34, 34), partial(self._remove, index), name=f"Remove {number}")
+
+    def _free_colour(self, after: int) -> int:
+        taken, count = {seat.colour for seat in self._seats}, len(palette.SEATS)
+        return next((c for step in range(1, count + 1) if (c := (after + step) % count) not in taken), after)
+
+    def _add(self) -> None:
+        self._seats.append(Seat("", self._free_colour(-1)))
+        self._names.append("")
+        self._typing = len(self._seats) - 1
+
+    def _remove(self, index: int) -> None:
+        del self._seats[index], self._names[index]
+        self._typing = None
+
+    def _recolour(self, index: int) -> None:
+        self._seats[index] = replace(self._seats[index], colour=self._free_colour(self._seats[index].colour))
+
+    def _seat(self, index: int, bot: str | None) -> None:
+        self._seats[index], self._typing = replace(self._seats[index], bot=bot), None
+
+    def _type_in(self, index: int | None) -> None:
+        self._typing = index
+
+    def _switch(self, name: str) -> None:
+        self._options[name], self._typing = not self._options[name], None
+
+    def _show_rules(self, shown: bool) -> None:
+        self._rules_open, self._typing = shown, None
+
+    def _start(self) -> None:
+        seats = self.seats
+        setup = replace(self._setup, players=tuple(seat.player for seat in seats), options=dict(self._options))
+        earlier = self._earlier
+        same_company = earlier and [(s.name, s.bot) for s in earlier.seats] == [(s.name, s.bot) for s in seats]
+        self.window.play(Evening(setup, seats, earlier.results if earlier and same_company else []), from_menu=True)

@@ -1,0 +1,71 @@
+"""Pages that lie over a screen: the rules, the controls, and a list of choices."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from sim3d.engine.game import Game
+from sim3d.render import palette
+from sim3d.render.canvas import Box, Canvas, Control
+
+CONTROLS = (
+    ("Click a piece", "Tap it, to feel whether it is loose"),
+    ("Click it again, or Shift-click", "Push it firmly. This can shake the tower"),
+    ("Drag a piece", "Pull it out, lengthwise or sideways. A tight one comes best with a flick"),
+    ("Release or click on a ghost", "Set the piece down there"),
+    ("Wheel, Q, E", "Turn the piece in your hand"),
+    ("Drag elsewhere, WASD, arrows", "Orbit"),
+    ("Middle-drag, Shift with those keys", "Pan"),
+    ("Wheel, + and -", "Zoom"),
+    ("C", "Centre the camera on the tower"),
+    ("Space", "Skip a bot's turn, or the replay of a fall"),
+    ("L", "Tint the pieces by their load: an aid that bots do not have"),
+    ("M", "Sound on or off"),
+    ("H, Esc", "This page; the menu"),
+)
+
+
+def sheet(canvas: Canvas, width: float, height: float, close: Callable[[], object]) -> Box:
+    """A page in the middle. A click beside it closes it."""
+    canvas.controls.append(Control("outside", Box(0, 0, canvas.width, canvas.height), close))
+    return canvas.panel(Box((canvas.width - width) / 2, (canvas.height - height) / 2, width, height), palette.SHEET)
+
+
+def draw_rules(canvas: Canvas, game: type[Game], close: Callable[[], object]) -> None:
+    """Understands the Markdown that rules use: paragraphs, list items, and a bold word to begin one."""
+    width, size = 860, 16
+    blocks = [" ".join(block.split()) for block in re.split(r"\n\n|\n(?=- |\d+\. )", game.rules.strip())]
+    items = [re.fullmatch(r"(- |\d+\. )?(?:\*\*(.+?):\*\* )?(.*)", block) for block in blocks]
+    rows = [
+        (item[2] or (item[1] or "").strip("- "), item[3], 108 if item[2] else 24 * bool(item[1]))
+        for item in items
+        if item
+    ]
+    height = sum(len(canvas.wrap(text, size, width - 64 - indent)) * size * 1.42 + 8 for _, text, indent in rows)
+    box = sheet(canvas, width, height + 150, close)
+    canvas.text(f"{game.japanese}  {game.title}", box.x + 32, box.y + 42, 26, palette.GOLD)
+    y = box.y + 90
+    for lead, text, indent in rows:
+        canvas.text(lead, box.x + 32, y, size, palette.GOLD)
+        y = canvas.paragraph(text[:1].upper() + text[1:], box.x + 32 + indent, y, size, width - 64 - indent) + 8
+    canvas.button("Close", Box(box.right - 152, box.bottom - 62, 120, 42), close, lit=True)
+
+
+def draw_controls(canvas: Canvas, close: Callable[[], object]) -> None:
+    box = sheet(canvas, 900, 32 * len(CONTROLS) + 150, close)
+    canvas.text("Controls", box.x + 32, box.y + 42, 26, palette.GOLD)
+    for row, (how, what) in enumerate(CONTROLS):
+        canvas.text(how, box.x + 32, box.y + 92 + 32 * row, 16, palette.GOLD)
+        canvas.text(what, box.x + 322, box.y + 92 + 32 * row, 16)
+    canvas.button("Close", Box(box.right - 152, box.bottom - 62, 120, 42), close, lit=True)
+
+
+def draw_choices(
+    canvas: Canvas, title: str, choices: Sequence[tuple[str, Callable[[], object]]], note: str = ""
+) -> None:
+    """The first choice is the harmless one."""
+    lines = len(canvas.wrap(note, 15, 312)) if note else 0
+    box = sheet(canvas, 360, 92 + 52 * len(choices) + 22 * lines, choices[0][1])
+    canvas.text(title, box.middle[0], box.y + 38, 22, palette.GOLD, 0.5)
+    y = canvas.paragraph(note, box.x + 24, box.y + 76, 15, 312) if note else box.y + 72
+    for row, (label, click) in enumerate(choices):
+        canvas.button(label, Box(box.x + 24, y + 52 * row, 312, 44), click, lit=row == 0)

@@ -1,0 +1,120 @@
+"""A game in the window: the match as far as it has been shown, what is still to be shown, and its journal."""
+
+import datetime
+from collections import deque
+from pathlib import Path
+
+from sim3d.engine.files import user_folder
+from sim3d.engine.match import Match, apply_step, layout_of, recording_of, reopen_match
+from sim3d.engine.moves import Event, Move
+from sim3d.engine.physical import Aim, Glimpse, Phase
+from sim3d.engine.recording import CONCEDE, Journal, Opening, Step
+from sim3d.render.backstage import Backstage, Order, Report, Trouble
+from sim3d.render.evening import Evening
+
+_AHEAD = 900  # reports; a bot simulates up to about fifteen seconds ahead of what is shown
+BOT_TAP_PACE = 2.5  # a bot's taps are shown this much faster, so that its turn takes about five seconds
+
+
+def games_folder() -> Path:
+    return user_folder() / "games"
+
+
+class Session:
+    """Call `advance` each frame. `match` is None until the table has been set."""
+
+    def __init__(self, evening: Evening, seed: int) -> None:
+        self.evening, self.seed = evening, seed
+        self.match: Match | None = None
+        self.glimpse: Glimpse | None = None  # of the move being shown
+        self.loads: tuple[float, ...] = ()
+        self.trouble: Trouble | None = None
+        self.unsaved: str | None = None  # why the game is not being recorded
+        self.waiting = False  # for a person's move to come back
+        self.skipping = False
+        stamp = datetime.datetime.now().strftime("%Y-%m-%d-%H%M%S")
+        self.path = games_folder() / f"{stamp}-{evening.setup.game.id}-{seed}.sushi"
+        self._backstage = Backstage(evening.setup, seed, [seat.bot for seat in evening.seats])
+        self._reports: deque[Report] = deque()
+        self._journal: Journal | None = None
+        self._clock, self._live, self._told = 0.0, False, 0
+
+    @property
+    def seat(self) -> int | None:
+        return self.match.to_move[0] if self.match and self.match.to_move else None
+
+    @property
+    def persons_turn(self) -> bool:
+        return self.seat is not None and self.evening.seats[self.seat].bot is None
+
+    def order(self, move: Move, aim: Aim | None = None) -> None:
+        self._backstage.send(Order(move, aim))
+        self.waiting, self._live = True, aim is not None
+
+    def steer(self, aim: Aim) -> None:
+        self._backstage.send(aim)
+
+    def concede(self) -> None:
+        self._reports = deque([Step(self.seat, CONCEDE)])
+
+    def advance(self, seconds: float) -> list[Event]:
+        """Show so much more of the game. Returns what the players have newly witnessed."""
+        while len(self._reports) < _AHEAD and (report := self._backstage.receive()):
+            self._reports.append(report)
+            if isinstance(report, Trouble):
+                break
+        tapping = self.glimpse is not None and not self.glimpse.spots and not self.glimpse.fallen
+        hurry = tapping and (
+            not self.persons_turn or (self.glimpse is not None and self.glimpse.phase is Phase.RELEASED)
+        )
+        self._clock += seconds * (BOT_TAP_PACE if hurry else 1)
+        while self._reports:
+            report = self._reports[0]
+            if isinstance(report, Glimpse):
+                if report.seconds > self._clock and not (self._live or (self.skipping and not report.fallen)):
+                    return []
+                self.glimpse = report
+                self._reports.popleft()
+                if self.skipping:
+                    self._clock = report.seconds
+            else:
+                self._reports.popleft()
+                return self._take(report)
+        self._clock = self.glimpse.seconds if self.glimpse else 0.0  # the simulation is behind: wait for it
+        return []
+
+    def close(self) -> None:
+        self._backstage.close()
+
+    def _take(self, report: Opening | Step | Trouble) -> list[Event]:
+        if isinstance(report, Trouble):
+            self.trouble = report
+            return []
+        if isinstance(report, Opening):
+            self.match, self.loads = reopen_match(self.evening.setup, report), report.loads
+        else:
+            assert self.match
+            turn = self.match.view(0).turns.begun
+            apply_step(self.match, report)
+            self._record(self.match, report)
+            self.loads = report.outcome.loads if report.outcome else self.loads
+            self.skipping &= self.match.view(0).turns.begun == turn
+        self.glimpse, self.waiting, self._live, self._clock = None, False, False, 0.0
+        self.layout = layout_of(self.match, self.seat or 0)
+        view = self.match.view(self.seat or 0)
+        self.turn = view.turns.begun
+        news, self._told = view.events[self._told :], len(view.events)
+        return list(news)
+
+    def _record(self, match: Match, step: Step) -> None:
+        """A disk that fails must not end the game. The whole recording is tried again at every move."""
+        try:
+            if match.result:
+                match.save(self.path)
+            elif self._journal:
+                self._journal.append(step)
+            else:
+                self._journal = Journal(self.path, recording_of(match))
+            self.unsaved = None
+        except OSError as error:
+            self._journal, self.unsaved = None, f"Cannot record the game in {self.path.parent}: {error.strerror}."

@@ -1,0 +1,129 @@
+"""The table in three dimensions: the room, the pieces, the ghosts of spots, and the die."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from panda3d.core import LMatrix4f, LQuaternionf, NodePath, SamplerState, Texture, TransparencyAttrib
+
+from sim3d.engine.film import Frame, as_frame
+from sim3d.engine.geometry import Pose
+from sim3d.engine.physical import Spot
+from sim3d.engine.pile import Pile
+from sim3d.engine.scene import Scene
+from sim3d.render import assets, shade
+from sim3d.render.boxes import corners_of
+from sim3d.render.display import CASTS
+from sim3d.render.orbit import Array
+from sim3d.render.room import Room, dress
+
+Tint = tuple[float, float, float]
+
+DIE_SIZE = 0.016
+_UNSEEN = 5e-5  # metres, or parts of a quaternion: a change this small is not worth a frame
+_NOWHERE = LMatrix4f.translate_mat(1e4, 0, 0)
+
+
+class Stage:
+    """`changed` is set whenever the picture would differ, and cleared by whoever draws it."""
+
+    def __init__(self, world: NodePath, scene: Scene, pile: Pile) -> None:
+        self.scene, self.size = scene, scene.size
+        self.frame = as_frame(pile.poses)
+        self.scale = max(self.size[0] / assets.MESH_SIZE[0], self.height / 0.45, self.radius / 0.3)
+        self.changed = True
+        self._root = world.attach_new_node("stage")
+        self._root.set_shader_input("to_held", _NOWHERE)
+        self._shade = Texture("shade")
+        self._shade.setup_2d_texture(shade.PIXELS, shade.PIXELS, Texture.T_unsigned_byte, Texture.F_red)
+        self._shade.set_wrap_u(SamplerState.WM_clamp)
+        self._shade.set_wrap_v(SamplerState.WM_clamp)
+        self._shaded: Array | None = None
+        self._room = Room(self._root, scene, self.scale, self._shade)
+        self._stretch = tuple(side / modelled for side, modelled in zip(self.size, assets.MESH_SIZE, strict=True))
+        self._toppings = [scene.topping_of(letter).name for letter in pile.toppings]
+        self._pieces = [self._root.attach_new_node("piece") for _ in pile.toppings]
+        for node, topping, row in zip(self._pieces, self._toppings, self.frame, strict=True):
+            dress(node, topping)
+            node.set_scale(*self._stretch)
+            _place(node, row)
+        self._tints: Mapping[int, Tint] = {}
+        self._ghosts = self._root.attach_new_node("ghosts")
+        self._ghosts.set_shader(assets.shader("piece"))
+        self._ghosts.set_transparency(TransparencyAttrib.M_alpha)
+        self._ghosts.hide(CASTS)
+        self._haunting: object = None
+        self._die = assets.mesh("die").copy_to(self._root)
+        self._die.set_shader(assets.shader("piece"))
+        self._die.set_scale(DIE_SIZE * self.scale * 100)
+        self._die.stash()
+        self._die_pose: Pose | None = None
+        self._die_showing: str | None = None
+
+    @property
+    def height(self) -> float:
+        return float(self.frame[:, 2].max(initial=0)) + self.size[2] / 2
+
+    @property
+    def radius(self) -> float:
+        return float(np.linalg.norm(self.frame[:, :2], axis=1).max(initial=0)) + self.size[0] / 2
+
+    def show(self, frame: Frame) -> None:
+        moved = np.flatnonzero(np.abs(frame - self.frame).max(axis=1, initial=0) > _UNSEEN)
+        for piece in moved:
+            _place(self._pieces[piece], frame[piece])
+        self.frame[moved] = frame[moved]
+        self.changed |= bool(len(moved))
+
+    def tint(self, tints: Mapping[int, Tint]) -> None:
+        if tints != self._tints:
+            for piece, node in enumerate(self._pieces):
+                node.set_color_scale(*tints.get(piece, (1, 1, 1)), 1)
+            self._tints, self.changed = tints, True
+
+    def haunt(self, piece: int | None, spots: Sequence[Spot] = (), over: str | None = None) -> None:
+        """Show a ghost of a hovering piece on each spot, and its shadow on what is beneath it."""
+        to_held = _NOWHERE
+        if piece is not None:
+            to_held = self._root.get_mat(self._pieces[piece]) * LMatrix4f.scale_mat(*(2 / s for s in assets.MESH_SIZE))
+        self._root.set_shader_input("to_held", to_held)
+        haunting = (piece, [spot.name for spot in spots], over)
+        if haunting != self._haunting:
+            self._haunting, self.changed = haunting, True
+            self._ghosts.get_children().detach()
+            for spot in spots if piece is not None else ():
+                ghost = assets.piece_mesh(self._toppings[piece]).find("light").copy_to(self._ghosts)
+                ghost.set_scale(*self._stretch)
+                ghost.set_color_scale(2, 2, 2, 0.6 if spot.name == over else 0.28)
+        for ghost, row in zip(self._ghosts.get_children(), as_frame([spot.pose for spot in spots]), strict=False):
+            _place(ghost, row)
+
+    def show_die(self, pose: Pose | None, showing: str | None = None) -> None:
+        """From a low camera the front face is larger than the top one, so all but the face `showing` fade."""
+        if (pose, showing) != (self._die_pose, self._die_showing):
+            self._die_pose, self._die_showing, self.changed = pose, showing, True
+            self._die.unstash() if pose else self._die.stash()
+            if pose:
+                _place(self._die, as_frame([pose])[0])
+            for sticker in self._die.find("stickers").get_children():
+                sticker.set_transparency(TransparencyAttrib.M_alpha)
+                sticker.set_alpha_scale(1 if showing in (None, sticker.get_name()) else 0.14)
+
+    def light(self, eye: Array) -> None:
+        """Bring the props and the counter's shadows up to date. Call it before drawing a changed table."""
+        solids = self._room.make_way(self.frame[:, :3], eye)
+        pieces = corners_of(self.frame, self.size)
+        die = corners_of(as_frame([self._die_pose] if self._die_pose else []), (DIE_SIZE * self.scale * 0.9,) * 3)
+        state = np.concatenate([pieces.ravel(), die.ravel(), [opacity for _, opacity in solids]])
+        last = self._shaded
+        if last is None or last.shape != state.shape or np.abs(last - state).max(initial=0) > 0.001 * self.scale:
+            self._shaded = state
+            solids += [(corners, 1.0) for corners in (*pieces, *die)]
+            self._shade.set_ram_image(shade.paint_shade(solids, self.scale))
+
+    def remove(self) -> None:
+        self._root.remove_node()
+
+
+def _place(node: NodePath, row: Array) -> None:
+    x, y, z, i, j, k, w = row.tolist()
+    node.set_pos_quat((x, y, z), LQuaternionf(w, i, j, k))

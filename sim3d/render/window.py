@@ -1,0 +1,150 @@
+"""The window's loop: take input, let the screen act, and draw only if something has changed."""
+
+import time
+from collections.abc import Callable
+
+from sim3d.engine.chance import fresh_seed
+from sim3d.engine.game import Game
+from sim3d.engine.pile import Pile
+from sim3d.engine.scene import Scene
+from sim3d.render.canvas import Canvas, Control
+from sim3d.render.display import Display
+from sim3d.render.evening import Evening
+from sim3d.render.orbit import Orbit, Viewpoint
+from sim3d.render.pointer import Input, Key, Moved, Pointer, Pressed, Released
+from sim3d.render.screens.menu import MenuScreen
+from sim3d.render.screens.play import PlayScreen
+from sim3d.render.screens.replay import ReplayScreen
+from sim3d.render.screens.screen import Screen
+from sim3d.render.screens.seats import SeatScreen
+from sim3d.render.sound import Speaker
+from sim3d.render.stage import Stage
+from sim3d.render.steering import Steering
+from sim3d.replay.reel import Reel
+
+REFINE_AFTER_S = 0.2  # a fine frame is slow in software, so it waits until the table has really stopped
+_FRAME_S = {"high": 1 / 60, "light": 1 / 30}  # light leaves a core for the simulation
+_IDLE_FRAME_S = 1 / 25
+_REPAINT_S = 1.0  # Panda3D does not say when the window has been uncovered
+_LONGEST_STEP_S = 0.15
+
+
+class Window:
+    def __init__(self, quality: str | None = None, size: tuple[int, int] = (1280, 720)) -> None:
+        self.display = Display(quality, size)
+        self.pointer = Pointer(self.display.window)
+        self.canvas = Canvas(self.display.overlay)
+        self.speaker = Speaker()
+        self.orbit = Orbit()
+        self.steering = Steering(self.orbit)
+        self.screen = Screen(self)
+        self.running = True
+        self._stage: Stage | None = None
+        self._pressed: Control | None = None
+        self._drawn: tuple[Viewpoint, tuple[int, int]] | None = None
+        self._frame_at = self._changed_at = self._drawn_at = self._painted_at = time.monotonic()
+
+    @property
+    def stage(self) -> Stage:
+        assert self._stage, "every screen sets a stage before it is shown"
+        return self._stage
+
+    def set_stage(self, scene: Scene, pile: Pile) -> Stage:
+        if self._stage:
+            self._stage.remove()
+        self._stage = Stage(self.display.world, scene, pile)
+        self.orbit.scale = self._stage.scale
+        return self._stage
+
+    def show(self, screen: Screen) -> None:
+        self.screen.leave()
+        self.steering.let_go()
+        self.screen, self._pressed, self.canvas.controls = screen, None, []
+
+    def menu(self) -> None:
+        self.show(MenuScreen(self))
+
+    def seats(self, game: type[Game], evening: Evening | None = None) -> None:
+        self.show(SeatScreen(self, game, evening))
+
+    def play(self, evening: Evening, seed: int | None = None, from_menu: bool = False) -> None:
+        self.show(PlayScreen(self, evening, fresh_seed() if seed is None else seed, from_menu))
+
+    def replay(self, reel: Reel, back: Callable[[], None] | None = None) -> None:
+        self.set_stage(reel.opening.scene, reel.opening.pile)
+        self.show(ReplayScreen(self, reel, back))
+
+    def quit(self) -> None:
+        self.running = False
+
+    def run(self) -> None:
+        try:
+            while self.running:
+                self.frame()
+        finally:
+            self.close()
+
+    def close(self) -> None:
+        self.screen.leave()
+        self.speaker.close()
+        self.display.close()
+
+    def frame(self) -> None:
+        busy = time.monotonic() - self._drawn_at < 0.5 or self.screen.busy
+        interval = _FRAME_S[self.display.quality] if busy else _IDLE_FRAME_S
+        time.sleep(max(0.0, self._frame_at + interval - time.monotonic()))
+        self.display.listen()
+        if self.display.window.is_closed():
+            self.running = False
+            return
+        now = time.monotonic()
+        seconds, self._frame_at = min(now - self._frame_at, _LONGEST_STEP_S), now
+        self.orbit.size = self.display.size
+        events = self.pointer.poll()
+        for event in events:
+            self._dispatch(event)
+        if not (events or busy or self.pointer.keys or self._drawn != (self.orbit.goal, self.orbit.size)):
+            self._draw(hud_changed=False)
+            return
+        if self.screen.keys_steer:
+            self.steering.hold(self.pointer.keys, seconds)
+        self.screen.update(seconds)
+        self.orbit.advance(seconds)
+        self.canvas.begin(self.display.size, self.pointer.at)
+        self.screen.draw(self.canvas)
+        self._draw(self.canvas.finish())
+
+    def _dispatch(self, event: Input) -> None:
+        """Whatever takes a press keeps the pointer until the release, so a drag never changes meaning."""
+        control = self._pressed
+        if isinstance(event, Pressed) and event.button == "left" and not self.steering.dragging:
+            control = self._pressed = self.canvas.control_at(event.at)
+        if control and isinstance(event, Pressed | Moved | Released):
+            if control.slide:
+                across = (self.canvas.to_points(event.at)[0] - control.box.x) / control.box.width
+                control.slide(min(max(across, 0.0), 1.0))
+            if isinstance(event, Released) and event.button == "left":
+                self._pressed = None
+                if control.click and not event.cancelled and control.box.holds(*self.canvas.to_points(event.at)):
+                    control.click()
+        elif self.steering.dragging and isinstance(event, Pressed | Moved | Released):
+            self.steering.handle(event)
+        elif not self.screen.handle(event):
+            if event == Key("m"):
+                self.speaker.muted = not self.speaker.muted
+            self.steering.handle(event)
+
+    def _draw(self, hud_changed: bool) -> None:
+        display, stage, now = self.display, self.stage, time.monotonic()
+        changed = stage.changed or self._drawn != (self.orbit.now, display.size)
+        if changed:
+            stage.changed, self._drawn, self._changed_at = False, (self.orbit.now, display.size), now
+            stage.light(self.orbit.eye)
+            display.aim(self.orbit, stage.height, stage.radius)
+        still = now - self._changed_at > REFINE_AFTER_S and not (self.screen.moving or self.steering.dragging)
+        refined = (display.quality == "high" or (still and not hud_changed)) and display.refine()
+        if changed or hud_changed or refined:
+            self._drawn_at = now
+        if self._drawn_at == now or now - self._painted_at > _REPAINT_S:
+            self._painted_at = now
+            display.draw()

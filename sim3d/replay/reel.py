@@ -1,0 +1,89 @@
+"""A recording as one stretch of time, which can be looked at anywhere."""
+
+import bisect
+import functools
+import itertools
+import os
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim3d.engine.errors import BadInput
+from sim3d.engine.film import FRAMES_PER_S, Film, Frame, as_frame, blend
+from sim3d.engine.recording import Recording, read_recording
+from sim3d.engine.registry import find_game
+from sim3d.replay.resume import positions
+
+RUN_UP_S = 1.2  # a fall is shown from this long before the first piece drops
+
+
+@dataclass(frozen=True)
+class Shot:
+    """One move's stretch of the reel."""
+
+    start_s: float
+    film: Film
+    piece: int | None
+    seat: int | None
+    turn: int
+    caption: str
+    fell_s: float | None  # on the reel
+
+
+class Reel:
+    def __init__(self, recording: Recording) -> None:
+        self.opening = recording.opening
+        self.title = find_game(self.opening.game).title if self.opening.game else "Scene"
+        self.shots: list[Shot] = []
+        self.seconds = 0.0
+        for step, (turn, caption) in zip(recording.steps, _captions(recording), strict=True):
+            if outcome := step.outcome:
+                fell_s = None if outcome.fell_s is None else self.seconds + outcome.fell_s
+                self.shots.append(Shot(self.seconds, outcome.film, outcome.piece, step.seat, turn, caption, fell_s))
+                self.seconds += outcome.film.seconds
+        self._starts = [shot.start_s for shot in self.shots]
+        self.turn_starts = [next(shots).start_s for _, shots in itertools.groupby(self.shots, lambda shot: shot.turn)]
+        self.fall = next((shot for shot in self.shots if shot.fell_s is not None), None)
+
+    @property
+    def run_up_s(self) -> float:
+        """Where to begin watching the fall; the start, if there is none."""
+        return max(self.fall.start_s, self.fall.fell_s - RUN_UP_S) if self.fall and self.fall.fell_s else 0.0
+
+    def shot_at(self, seconds: float) -> Shot | None:
+        return self.shots[max(0, bisect.bisect_right(self._starts, seconds) - 1)] if self.shots else None
+
+    def frame_at(self, seconds: float) -> Frame:
+        shot = self.shot_at(seconds)
+        if shot is None:
+            return as_frame(self.opening.pile.poses)
+        frames = _unpacked(shot.film)
+        place = min(max((seconds - shot.start_s) * FRAMES_PER_S, 0), len(frames) - 1)
+        index = int(place)
+        return blend(frames[index], frames[min(index + 1, len(frames) - 1)], place - index)
+
+
+@functools.lru_cache(maxsize=4)
+def _unpacked(film: Film) -> NDArray[np.float64]:
+    return film.unpack()
+
+
+def _captions(recording: Recording) -> list[tuple[int, str]]:
+    """For each step, its turn and what its mover did."""
+    if recording.opening.game is None:
+        return [(0, step.move.capitalize()) for step in recording.steps]
+    captions = []
+    views = (match.view(0) for match in positions(recording))
+    for step, (before, after) in zip(recording.steps, itertools.pairwise(views), strict=True):
+        deed = next(iter(after.events[len(before.events) :]), step.move)
+        captions.append((before.turns.begun, f"{recording.opening.players[step.seat or 0].name} {deed}"))
+    return captions
+
+
+def read_reel(path: str | os.PathLike[str]) -> Reel:
+    recording = read_recording(path)
+    try:
+        return Reel(recording)
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None

@@ -1,0 +1,92 @@
+"""A person at the window: real pointer and key events, sent through the X server."""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageGrab
+
+from sim3d.render.boxes import axes_of
+
+PATIENCE_S = 90  # only ends a test that would hang
+
+
+class Desk:
+    def __init__(self, window):
+        self.window = window
+        self.frames(3)
+        self.id = str(window.display.window.get_window_handle().get_int_handle())
+        self.xdo("windowmove", self.id, 0, 0)
+        self.xdo("windowfocus", self.id)
+
+    @property
+    def screen(self):
+        return self.window.screen
+
+    def xdo(self, *words, frames=2):
+        subprocess.run(["xdotool", *map(str, words)], check=True)
+        self.frames(frames)
+
+    def frames(self, count):
+        for _ in range(count):
+            self.window.frame()
+
+    def until(self, condition):
+        deadline = time.monotonic() + PATIENCE_S
+        while not condition():
+            assert time.monotonic() < deadline, "the window never got there"
+            self.window.frame()
+
+    def settle(self):
+        self.frames(1)
+        self.until(lambda: self.window.orbit.now == self.window.orbit.goal)
+
+    def move(self, at):
+        self.xdo("mousemove", "--", round(at[0]), round(at[1]))
+
+    def glide(self, to, steps=8):
+        for at in np.linspace(self.window.pointer.at, to, steps + 1)[1:]:
+            self.move(at)
+
+    def press(self, button=1):
+        self.xdo("mousedown", button)
+
+    def release(self, button=1):
+        self.xdo("mouseup", button)
+
+    def click(self, at):
+        self.move(at)
+        self.xdo("click", 1)
+
+    def key(self, name):
+        self.xdo("key", name)
+
+    def control(self, name, across=0.5):
+        canvas = self.window.canvas
+        box = next(control.box for control in reversed(canvas.controls) if control.name == name)
+        return np.array([box.x + box.width * across, box.middle[1]]) * canvas.scale
+
+    def push(self, name):
+        self.click(self.control(name))
+
+    def end_of(self, piece, out_mm=0):
+        """The pixel at the middle of a piece's nearer end, or so far out from it."""
+        stage, orbit = self.window.stage, self.window.orbit
+        along = axes_of(stage.frame)[piece, 0]
+        along = along * -np.sign(along @ orbit.axes[2])
+        return orbit.project(stage.frame[piece, :3] + along * (stage.size[0] / 2 + out_mm / 1000))
+
+    def ghost(self, name):
+        spot = next(spot for spot in self.screen.session.glimpse.spots if spot.name == name)
+        return self.window.orbit.project(np.add(spot.pose.at, (0, 0, self.window.stage.size[2] / 2)))
+
+    def look(self, name=None) -> Image.Image:
+        """What the X server shows. With SUSHI_SHOTS set to a folder, it is kept there."""
+        self.frames(1)
+        image = ImageGrab.grab((0, 0, *self.window.display.size), xdisplay=os.environ["DISPLAY"])
+        if name and (folder := os.environ.get("SUSHI_SHOTS")):
+            Path(folder).mkdir(parents=True, exist_ok=True)
+            image.save(Path(folder) / f"{name}.png")
+        return image
