@@ -34,7 +34,9 @@ def main() -> None:
         if hasattr(output, "reconfigure"):
             output.reconfigure(errors="replace")  # a console without Japanese must not stop a command
     try:
-        app(prog_name="sushi")
+        sys.exit(app(prog_name="sushi", standalone_mode=False))
+    except typer.TyperException as error:  # a flag or an argument
+        _fail(f"{error.format_message().rstrip('.')}. See --help.", 2)
     except BadInput as error:
         _fail(str(error), 2)
     except Unavailable as error:

@@ -1,1 +1,50 @@
-def bench() -> None: ...
+import importlib
+import os
+from typing import Annotated
+
+import typer
+
+from sim3d.cli import flags
+from sim3d.cli.output import console, print_json, progress_bar, table
+from sim3d.engine.errors import unknown
+from sim3d.lab.bench.figures import Bench, Figure
+
+PARTS = ("truth", "laws", "hand", "overhead", "games", "memory", "frame")  # the modules of sim3d.lab.bench
+CORES = min(os.cpu_count() or 1, 8)
+
+
+def bench(
+    part: Annotated[str | None, typer.Argument(metavar="[PART]", help=f"One of: {', '.join(PARTS)}.")] = None,
+    long: Annotated[bool, typer.Option("--long", help="The large series, which take an hour or more.")] = False,
+    jobs: flags.Jobs = CORES,
+    as_json: flags.Json = False,
+) -> None:
+    """Measure fidelity, and speed beside the baselines."""
+    if part and part.lower() not in PARTS:
+        raise unknown("part", part, PARTS)
+    rows = []
+    for name in [part.lower()] if part else PARTS:
+        figures = _measure(name, long, jobs)
+        rows += [{"part": name, **vars(figure), "met": figure.met} for figure in figures]
+        if not as_json:
+            _print_part(name, figures)
+    if as_json:
+        print_json(rows)
+
+
+def _measure(name: str, long: bool, jobs: int) -> list[Figure]:
+    with progress_bar() as progress:
+        bar = progress.add_task(name, total=None)
+        run = Bench(long, jobs, lambda done, total: progress.update(bar, completed=done, total=total))
+        return list(importlib.import_module(f"sim3d.lab.bench.{name}").measure(run))
+
+
+def _print_part(name: str, figures: list[Figure]) -> None:
+    listing = table(name.capitalize(), ">Measured", ">Target", "")
+    for figure in figures:
+        value = "-" if figure.value is None else f"{float(f'{figure.value:.3g}'):g} {figure.unit}"
+        limits = ((">=", figure.at_least), ("<=", figure.at_most))
+        bounds = [f"{sign} {limit:g}" for sign, limit in limits if limit is not None]
+        verdict = {True: "met", False: "MISSED", None: ""}[figure.met]
+        listing.add_row(figure.name + (f" ({figure.note})" if figure.note else ""), value, ", ".join(bounds), verdict)
+    console().print(listing, "")

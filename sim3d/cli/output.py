@@ -1,12 +1,17 @@
 """Results go to stdout. Progress goes to stderr, and only when a person is watching it."""
 
 import json
+import os
+import shlex
+import subprocess
 
 import msgspec
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.table import Table
+
+from sim3d.engine.errors import command
 
 
 def console() -> Console:
@@ -16,6 +21,11 @@ def console() -> Console:
 
 def print_json(value: object) -> None:
     print(json.dumps(msgspec.to_builtins(value), indent=2))
+
+
+def replay_command(path: object) -> str:
+    quoted = subprocess.list2cmdline([str(path)]) if os.name == "nt" else shlex.quote(str(path))
+    return command(f"replay {quoted}")
 
 
 def table(*headings: str) -> Table:

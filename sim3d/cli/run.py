@@ -7,7 +7,7 @@ import typer
 
 from sim3d.bots.roster import make_bot
 from sim3d.cli import flags
-from sim3d.cli.output import console, print_json, progress_bar, table
+from sim3d.cli.output import console, print_json, progress_bar, replay_command, table
 from sim3d.engine.chance import fresh_seed
 from sim3d.engine.errors import BadInput
 from sim3d.engine.registry import find_game
@@ -92,4 +92,4 @@ def _print_tables(series: Series, rows: list[GameRow]) -> None:
     count = f"{len(rows)} game{'s' * (len(rows) != 1)}"
     out.print(f"{count} from seed {series.first_seed}, of a median {median(row.turns for row in rows):g} turns.")
     if rows[0].recording:
-        out.print(f'Watch one with: sushi replay "{rows[0].recording}"', soft_wrap=True)
+        out.print(f"Watch one with: {replay_command(rows[0].recording)}", soft_wrap=True)

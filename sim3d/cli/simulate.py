@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from sim3d.cli import flags
-from sim3d.cli.output import print_json, progress_bar
+from sim3d.cli.output import print_json, progress_bar, replay_command
 from sim3d.engine.geometry import MM
 from sim3d.engine.scene_file import read_scene
 from sim3d.lab.idle import leave_alone
@@ -37,4 +37,4 @@ def simulate(
     verdict = f"It fell after {idle.outcome.fell_s:.2f} s." if idle.fell else f"It stood for {seconds:g} s."
     print(f"{verdict} Of its {len(idle.outcome.poses)} pieces, the furthest moved {idle.moved_mm:.2f} mm.")
     if record:
-        print(f'Watch it with: sushi replay "{record}"')
+        print(f"Watch it with: {replay_command(record)}")

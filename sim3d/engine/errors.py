@@ -1,6 +1,7 @@
 """What goes wrong through no fault of ours, worded for the person who can put it right."""
 
 import difflib
+import os
 from collections.abc import Iterable
 
 
@@ -14,6 +15,11 @@ class IllegalMove(BadInput):
 
 class Unavailable(RuntimeError):
     """The machine lacks something, such as a display. The message names the cure."""
+
+
+def command(arguments: str) -> str:
+    """A command line to suggest. Whoever came through the launcher has no `sushi` on their path."""
+    return f"{os.environ.get('SUSHI_COMMAND', 'sushi')} {arguments}"
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> BadInput:

@@ -52,7 +52,7 @@ class Film:
             raise BadInput("The recording's frames are damaged.")
         folded = np.frombuffer(raw, np.uint8).reshape(4, values).T.copy().view("<u4").astype(np.int64)
         changes = ((folded >> 1) ^ -(folded & 1)).reshape(self.pieces, 7, self.frames)
-        return np.cumsum(changes.transpose(2, 0, 1), axis=0) * _QUANTUM
+        return np.asarray(np.cumsum(changes.transpose(2, 0, 1), axis=0) * _QUANTUM)
 
 
 def blend(before: Frame, after: Frame, share: float) -> Frame:

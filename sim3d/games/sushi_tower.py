@@ -190,11 +190,11 @@ Whoever brings the tower down loses, and everybody else wins.
         handles = {}
         for slot, piece in game.stack:
             label = f"{game.topping(piece).name.capitalize()} {slot}"
-            taps = (Tap(slot), Tap(slot, firm=True)) if game.may_tap(view.seat) else (None, None)
-            refusal = game.untouchable(slot, piece)
-            handles[piece] = (
-                Handle(label, refusal) if refusal else Handle(label, None, *taps, Drag(slot), felt.get(piece))
-            )
+            if refusal := game.untouchable(slot, piece):
+                handles[piece] = Handle(label, refusal)
+            else:
+                light, firm = (Tap(slot, firm) if game.may_tap(view.seat) else None for firm in (False, True))
+                handles[piece] = Handle(label, None, light, firm, Drag(slot), felt.get(piece))
         prompt = f"Take {game.wanted()}" if view.die else "Take any piece below the top"
         return Layout(
             prompt=f"Finish taking {view.committed}" if view.committed else prompt,

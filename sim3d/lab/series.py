@@ -1,15 +1,14 @@
 """Bots playing a series of games with no window."""
 
-import multiprocessing
-import signal
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from sim3d.bots.roster import ask, make_bot
 from sim3d.engine.match import Match, open_match
 from sim3d.engine.setup import Player, Setup
+from sim3d.lab.workers import in_parallel
 
 
 @dataclass(frozen=True)
@@ -81,20 +80,9 @@ def play_game(series: Series, seed: int, on_turn: Callable[[int], None] | None =
 
 def play_series(series: Series, jobs: int = 1, on_turn: Callable[[int], None] | None = None) -> Iterator[GameRow]:
     """Games as they finish. The rows are the same for any number of jobs."""
-    if min(jobs, series.games) == 1:
-        yield from (play_game(series, seed, on_turn) for seed in series.seeds)
-        return
-    # Processes, since stepping holds the GIL. Ctrl-C is for this one, which then ends the others.
-    others = set(multiprocessing.active_children())
-    context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(min(jobs, series.games), context, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        try:
-            for game in as_completed([pool.submit(play_game, series, seed) for seed in series.seeds]):
-                yield game.result()
-        except BaseException:
-            for worker in set(multiprocessing.active_children()) - others:
-                worker.terminate()
-            raise
+    alone = min(jobs, series.games) == 1  # another process could not report its turns
+    for _, row in in_parallel(partial(play_game, series, on_turn=on_turn if alone else None), series.seeds, jobs):
+        yield row
 
 
 def standings(bots: Sequence[str], rows: Sequence[GameRow]) -> list[Standing]:

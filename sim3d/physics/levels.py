@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from sim3d.physics.rig import Rig
 
 # Uneven pieces take a second or two to find their seats. Play begins when they have stopped to within this.
-SETTLED = 0.03 * MM
-MAX_SETTLING_S = 6.0
+SETTLED = 0.02 * MM
+MAX_SETTLING_S = 4.0
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,17 @@ class Full:
     solver: Solver | None = None  # chosen for each pile, unless a benchmark pins it
 
     def settle(self, scene: Scene, pile: Pile) -> Outcome:
-        rig = self._rig(scene, pile)
-        watcher = rig.watcher
-        while watcher.seconds < MAX_SETTLING_S and watcher.fell_s is None and watcher.moved() > SETTLED:
-            rig.run(0.1)
-        return rig.finish()
+        # Twice, since the first time leaves friction strained, and rebuilding the world releases that with a jolt.
+        for _ in range(2):
+            rig = self._rig(scene, pile)
+            watcher = rig.watcher
+            while watcher.seconds < MAX_SETTLING_S and watcher.fell_s is None and watcher.moved(0.3) > SETTLED:
+                rig.run(0.1)
+            outcome = rig.finish()
+            if outcome.fell_s is not None:
+                break
+            pile = pile.resting_at(outcome.poses)
+        return outcome
 
     def idle(
         self, scene: Scene, pile: Pile, seconds: float, progress: Callable[[float], None] | None = None

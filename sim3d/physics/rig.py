@@ -5,12 +5,13 @@ from sim3d.engine.geometry import Pose
 from sim3d.engine.physical import TICKS_PER_S, Outcome
 from sim3d.engine.pile import Pile
 from sim3d.engine.scene import Scene
-from sim3d.physics.hand import Hand
+from sim3d.physics.hand import CARRYING, Hand
 from sim3d.physics.solver import Solver
 from sim3d.physics.watcher import Watcher
 from sim3d.physics.world import World
 
 TICKS_PER_FRAME = TICKS_PER_S // FRAMES_PER_S
+_LOADED, _SLIDING_TICKS = 0.8, 8  # a pull of so many weights means that a load slides, for so long afterwards
 
 
 class Rig:
@@ -18,10 +19,13 @@ class Rig:
         self.world = World(scene, pile, solver)
         self.watcher = Watcher(self.world.frame(), scene.size[2])
         self.hand: Hand | None = None
-        self.ticks = 0
+        self.ticks = self._sliding_until = 0
         self._steps = solver.steps_per_s // TICKS_PER_S
 
     def tick(self) -> None:
+        if self.hand and self.hand.strain > _LOADED and self.hand.grip is not CARRYING:
+            self._sliding_until = self.ticks + _SLIDING_TICKS
+        self.world.expect_sliding(self.ticks < self._sliding_until or self.watcher.fell_s is not None)
         if self.hand:
             self.hand.drive(self._steps)
         else:

@@ -1,7 +1,7 @@
 """How finely a pile must be stepped for it to stand when a real one would.
 
-An iterative solver leaves every contact slightly springy, with a stiffness that goes as iterations x (steps/s)^2.
-A springy tower buckles under its own weight, and the stiffness that it needs grows steeply with its height.
+An iterative solver can hold a contact only so stiffly: as iterations x (steps/s)^2. A tower on springy contacts
+buckles under its own weight, and the stiffness that it needs grows steeply with its height.
 """
 
 from dataclasses import dataclass
@@ -12,29 +12,35 @@ from sim3d.engine.scene import Scene
 
 @dataclass(frozen=True)
 class Solver:
+    """Each corner of a contact is a spring that only pushes, and that creeps to its depth and does not bounce.
+
+    Left to itself, Bullet gets its springs from what it forgets between steps. Those are not quite symmetric, and
+    a tower on them can rock itself apart. `plain` asks for them all the same, as the yardstick for speed.
+    """
+
     steps_per_s: int  # a multiple of the hand's ticks
     iterations: int
-    # Each step starts from the last one's contact forces, which fade over this time. With a short memory a sway
-    # goes on for ever, and in a tall tower can feed itself. With a long one it dies within a second or two.
-    memory_s: float = 0.13
-    # How fast overlap is pushed out, against that fading. Near 1 the tower is stiffest, and has no damping left.
-    firmness: float = 0.5
+    creep_s: float = 0.15  # any shorter and a tall tower sways on for seconds
+    firmness: float = 0.2  # half as much again, and tall towers shiver
+    plain: bool = False
 
     @property
-    def forgetting(self) -> float:
-        """The share of a contact's force that is forgotten at each step."""
-        return 1 / (self.memory_s * self.steps_per_s)
+    def stiffness(self) -> float:
+        """Of one corner, in newtons a metre for each kilogram of a piece."""
+        return self.firmness * self.iterations * self.steps_per_s**2
 
 
-# The yardstick for speed: plain pybullet at the cheapest settings that hold a late tower.
-BASELINE = Solver(1920, 6, memory_s=10 / 1920, firmness=0.8)
+SLIDING_CREEP_S = 0.006  # the same springs, quick enough to keep sliding pieces within 0.05 mm of their faces
+
+# Plain pybullet at the cheapest settings that hold a late tower.
+BASELINE = Solver(1920, 6, plain=True)
 
 # Up to so many layers. Tall towers have fewer contacts, which pays for much of their finer steps.
-_BY_HEIGHT = ((18, Solver(2400, 4)), (21, Solver(2880, 4)), (26, Solver(3840, 4)))
-_TALLEST = Solver(5760, 4)
+_BY_HEIGHT = ((20, Solver(1920, 6)), (25, Solver(2400, 6)), (29, Solver(2880, 6)))
+_TALLEST = Solver(3840, 6)
 
 # A stack in single file, such as an overhang, balances on tiny margins. It has few contacts, so it can afford this.
-_SINGLE_FILE = Solver(3840, 100)
+_SINGLE_FILE = Solver(3840, 100, firmness=0.04)
 
 
 def solver_for(scene: Scene, pile: Pile) -> Solver:

@@ -2,16 +2,17 @@
 
 import math
 import weakref
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from sim3d.engine.film import Frame
-from sim3d.engine.geometry import Pose, Vector
+from sim3d.engine.film import Frame, as_frame
+from sim3d.engine.geometry import Pose, Vector, rotate, towards
 from sim3d.engine.pile import Pile
 from sim3d.engine.quiet import muted_stderr
 from sim3d.engine.scene import Scene
-from sim3d.physics.solver import Solver
+from sim3d.physics.solver import SLIDING_CREEP_S, Solver
 
 with muted_stderr():  # it prints a banner
     import pybullet as bullet
@@ -23,9 +24,7 @@ GRAVITY = 9.81
 _SCALE = 10.0
 _ENDLESS = 200.0  # metres across, for a table with no size; a plane in place of a box doubles a tower's creep
 _TABLE_HEIGHT = 0.75
-
-# A new world knows no contact forces. With a long memory it would find them slowly, and the pile would sag meanwhile.
-_WARM_UP_STEPS, _WARM_UP_FORGETTING = 64, 0.1
+_LYING_FLAT, _SQUEEZE = math.cos(math.radians(3)), 0.12
 
 
 @dataclass(frozen=True)
@@ -42,18 +41,16 @@ class World:
         self.size = scene.size
         self.mass = scene.pieces.mass_g / 1000
         self.step_s = 1 / solver.steps_per_s
+        self._solver, self._sliding = solver, False
         self._id: int = bullet.connect(bullet.DIRECT)
         self.close = weakref.finalize(self, bullet.disconnect, self._id)
         bullet.setGravity(0, 0, -GRAVITY * _SCALE, physicsClientId=self._id)
         bullet.setPhysicsEngineParameter(
             fixedTimeStep=self.step_s,
-            numSolverIterations=solver.iterations,
             solverResidualThreshold=0,  # or the solver gives up early on forces this small
             deterministicOverlappingPairs=1,
             physicsClientId=self._id,
         )
-        self._solver, self._steps = solver, 0
-        self._forget(_WARM_UP_FORGETTING)
         # Bullet multiplies the two bodies' coefficients.
         grip = math.sqrt(max(scene.pieces.friction, 1e-8))
         length, width, _ = self.size
@@ -66,6 +63,61 @@ class World:
         if scene.table.size_mm:
             self._slab((scene.table.size_mm[0] / 1000, scene.table.size_mm[1] / 1000), 0.0, table_grip)
         self._slab((_ENDLESS, _ENDLESS), -_TABLE_HEIGHT if scene.table.size_mm else 0.0, table_grip)
+        if solver.plain:
+            self._tune(numSolverIterations=solver.iterations, warmStartingFactor=0.9)
+        else:
+            self._find_corners(pile)
+            self._find_forces(pile, solver)
+
+    def _tune(self, **settings: float) -> None:
+        bullet.setPhysicsEngineParameter(**settings, physicsClientId=self._id)
+
+    def _spring(self, creep_s: float) -> None:
+        self._tune(contactERP=self.step_s / creep_s, globalCFM=1 / (self._solver.stiffness * self.mass * creep_s))
+
+    def expect_sliding(self, sliding: bool) -> None:
+        """Under a sliding load Bullet keeps losing corners, and slow springs would let the pieces sink together."""
+        if sliding != self._sliding and not self._solver.plain:
+            self._sliding = sliding
+            self._spring(SLIDING_CREEP_S if sliding else self._solver.creep_s)
+
+    def _put(self, places: Sequence[Sequence[float]], pile: Pile) -> None:
+        """Only while the world is being built: once time runs, nothing moves but by force."""
+        for body, (x, y, z), pose in zip(self._bodies, places, pile.poses, strict=True):
+            bullet.resetBasePositionAndOrientation(body, (x * _SCALE, y * _SCALE, z * _SCALE), pose.turn, self._id)
+
+    def _find_forces(self, pile: Pile, solver: Solver) -> None:
+        """Start with the contacts already bearing the pile, or it would sag and sway while they took up its weight.
+
+        Quick springs read the forces off the overlaps. One long solve with the real ones then balances them.
+        """
+        for creep_s, iterations, steps in ((self.step_s, 30, 2), (solver.creep_s, 300, 1)):
+            self._tune(numSolverIterations=iterations, warmStartingFactor=1)
+            self._spring(creep_s)
+            self.step(steps)
+            self._put([pose.at for pose in pile.poses], pile)
+        self._tune(numSolverIterations=solver.iterations)
+
+    def _find_corners(self, pile: Pile) -> None:
+        """Let Bullet's contact cache learn all four corners at which flat pieces meet, before time starts.
+
+        Where two crossed boxes barely touch it finds only the deepest corner, and the others as the pile rocks onto
+        them, which jolts the pile. Where they overlap well it finds all four, and remembers them once they part.
+        """
+        frame, thickness = as_frame(pile.poses), self.size[2]
+        ups = np.array([rotate(pose.turn, (0.0, 0.0, 1.0)) for pose in pile.poses]).reshape(-1, 3)
+        if not len(ups) or ups[:, 2].min() < _LYING_FLAT:
+            return
+        # Each layer goes in square to the one below; straight down would leave friction's anchors askew.
+        levels = np.maximum(np.rint(frame[:, 2] / thickness - 0.5), 0).astype(int)
+        normals = np.zeros((levels.max() + 1, 3))
+        np.add.at(normals, levels, ups)
+        normals /= np.maximum(normals[:, 2:], 1)
+        normals = (normals + np.vstack([[0, 0, 1], normals[:-1]])) / 2
+        sunk = frame[:, :3] - np.cumsum(normals, axis=0)[levels] * _SQUEEZE * thickness
+        for places in (sunk, frame[:, :3]):
+            self._put(places.tolist(), pile)
+            bullet.performCollisionDetection(self._id)
 
     def _slab(self, size: tuple[float, float], top: float, friction: float) -> None:
         self._box((*size, 0.1), Pose((0.0, 0.0, top - 0.05), (0.0, 0.0, 0.0, 1.0)), 0.0, friction)
@@ -91,15 +143,12 @@ class World:
         )
         return body
 
-    def _forget(self, share: float) -> None:
-        erp = share * self._solver.firmness
-        bullet.setPhysicsEngineParameter(warmStartingFactor=1 - share, contactERP=erp, physicsClientId=self._id)
+    def slope(self, angle: float, downhill: float) -> None:
+        """Tip the whole table, by turning gravity towards the compass direction `downhill`."""
+        x, y, _ = (part * math.sin(angle) for part in towards(downhill))
+        bullet.setGravity(*(part * GRAVITY * _SCALE for part in (x, y, -math.cos(angle))), physicsClientId=self._id)
 
     def step(self, steps: int = 1) -> None:
-        if self._steps < _WARM_UP_STEPS:
-            self._steps += steps
-            if self._steps >= _WARM_UP_STEPS:
-                self._forget(self._solver.forgetting)
         for _ in range(steps):
             bullet.stepSimulation(self._id)
 

@@ -50,7 +50,7 @@ def pick(frame: Frame, size: Vector, origin: Array, ray: Array) -> Hit | None:
 
 
 def showing_corners(frame: Frame, size: Vector, piece: int, eye: Array) -> Array:
-    """The corners of as much of a piece as can be seen: its near end, and the stretch of its side that is not hidden."""
+    """The corners of as much of a piece as can be seen: its near end, and what shows of its side."""
     centre, sides = frame[piece, :3], axes_of(frame[[piece]])[0] * np.array(size)[:, None] / 2
     along, across, up = sides * np.where(sides @ (eye - centre) < 0, -1, 1)[:, None]
     cuts = np.linspace(1, -1, 10)

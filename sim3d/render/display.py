@@ -5,24 +5,30 @@ anti-aliasing, into a buffer that is kept until the table changes. High quality 
 quick while anything moves. Once all is still it builds up a fine frame, a band at a time so as to stay responsive.
 """
 
+import contextlib
 import itertools
 import os
 import sys
+from collections.abc import Iterator
 
 from panda3d.core import (
+    AmbientLight,
     AntialiasAttrib,
     BitMask32,
     Camera,
     CardMaker,
     ColorWriteAttrib,
     CullFaceAttrib,
+    DirectionalLight,
     DisplayRegion,
+    DrawableRegion,
     FrameBufferProperties,
     GraphicsEngine,
     GraphicsOutput,
     GraphicsPipe,
     GraphicsPipeSelection,
     GraphicsWindow,
+    LightAttrib,
     LightRampAttrib,
     LMatrix4f,
     LVector3f,
@@ -40,7 +46,7 @@ from panda3d.core import (
     load_prc_file_data,
 )
 
-from sim3d.engine.errors import Unavailable
+from sim3d.engine.errors import Unavailable, command
 from sim3d.engine.quiet import muted_stderr
 from sim3d.render.orbit import Orbit
 from sim3d.render.shade import SUN
@@ -62,7 +68,7 @@ model-cache-dir
 
 class Display:
     def __init__(self, quality: str | None, size: tuple[int, int] = (1280, 720)) -> None:
-        load_prc_file_data("sushi-table", _SETTINGS)
+        load_prc_file_data("sushi-table", f"{_SETTINGS}display-name {os.environ.get('DISPLAY', '')}")
         self._engine, self.window = _open(size)
         renderer = self.window.get_gsg().get_driver_renderer().lower()
         self.quality = str(quality or ("light" if any(word in renderer for word in _SOFTWARE) else "high"))
@@ -139,6 +145,19 @@ class Display:
             output.set_active(output in outputs)
         self._engine.render_frame()
 
+    @contextlib.contextmanager
+    def fixed_function(self) -> Iterator[None]:
+        """Draw with OpenGL's built-in lighting and no shadows: the yardstick for what our shaders cost."""
+        sky, sun = AmbientLight("sky"), DirectionalLight("sun")
+        sky.set_color((0.5, 0.48, 0.46, 1))
+        sun.set_direction(-LVector3f(*SUN))
+        lights = LightAttrib.make().add_on_light(NodePath(sky)).add_on_light(NodePath(sun))
+        camera = self._quick.get_camera().node()
+        assert isinstance(camera, Camera)
+        camera.set_initial_state(RenderState.make(ShaderAttrib.make().set_shader_off(9), lights, 9))
+        yield
+        camera.set_initial_state(RenderState.make_empty())
+
     def listen(self) -> None:
         """Take in the system's events without drawing."""
         self._render([])
@@ -155,9 +174,12 @@ class Display:
         parent: NodePath,
         lens: OrthographicLens | PerspectiveLens,
         mask: BitMask32,
+        state: RenderState | None = None,
     ) -> DisplayRegion:
         camera = Camera("camera", lens)
         camera.set_camera_mask(mask)
+        if state is not None:
+            camera.set_initial_state(state)
         region = output.make_display_region()
         region.set_sort(sort)
         region.set_camera(parent.attach_new_node(camera))
@@ -185,16 +207,15 @@ class Display:
             depth.set_minfilter(SamplerState.FT_shadow)
             depth.set_magfilter(SamplerState.FT_shadow)
             bare = (ShaderAttrib.make().set_shader_off(9), TextureAttrib.make_all_off(), ColorWriteAttrib.make(0))
-            caster = self._region(shadows, 0, self._sun, self._sun_lens, CASTS).get_camera().node()
-            caster.set_initial_state(RenderState.make(*bare, 9))
+            self._region(shadows, 0, self._sun, self._sun_lens, CASTS, RenderState.make(*bare, 9))
             fine.add_render_texture(picture, GraphicsOutput.RTM_bind_or_copy)
             smooth = RenderState.make(AntialiasAttrib.make(AntialiasAttrib.M_multisample))
             for band in range(_BANDS[self.quality]):
                 band_lens = PerspectiveLens()
-                self._bands.append((self._region(fine, band, self._eye, band_lens, FINE), band_lens))
-                self._bands[-1][0].get_camera().node().set_initial_state(smooth)
+                self._bands.append((self._region(fine, band, self._eye, band_lens, FINE, smooth), band_lens))
             fine.disable_clears()
-        for area in (self.window, *self._buffers[:1], *(region for region, _ in self._bands)):
+        areas: list[DrawableRegion] = [self.window, *self._buffers[:1], *(region for region, _ in self._bands)]
+        for area in areas:
             area.set_clear_color(_DUSK)
             area.set_clear_color_active(True)
             area.set_clear_depth_active(True)
@@ -220,7 +241,7 @@ def _flat_root() -> NodePath:
 
 
 def _open(size: tuple[int, int]) -> tuple[GraphicsEngine, GraphicsWindow]:
-    headless = "Bots can play without one: sushi run sushi-tower"
+    headless = f"`sushi run` needs none: {command('run sushi-tower')}"
     linux = sys.platform.startswith("linux")
     if linux and not os.environ.get("DISPLAY"):
         raise Unavailable(f"There is no display to open a window on (DISPLAY is not set). {headless}")
@@ -231,7 +252,7 @@ def _open(size: tuple[int, int]) -> tuple[GraphicsEngine, GraphicsWindow]:
             raise Unavailable(f"A window needs OpenGL, which could not be loaded: {cure}. {headless}")
         window = None
         if pipe.is_valid():
-            engine = GraphicsEngine(pipe)
+            engine = GraphicsEngine()
             fit = min(
                 1, 0.92 * (pipe.get_display_height() or 9999) / size[1], (pipe.get_display_width() or 9999) / size[0]
             )

@@ -59,9 +59,8 @@ class Room:
         self._props: list[tuple[NodePath, Array]] = []
         if scene.table.size_mm:  # the board is all the table there is
             board.set_h(parent, 0)
-            board.set_scale(
-                *(side / 2000 / half / scale for side, half in zip(scene.table.size_mm, BOARD_HALF, strict=True)), 1
-            )
+            x, y = (mm / 2000 / half / scale for mm, half in zip(scene.table.size_mm, BOARD_HALF, strict=True))
+            board.set_scale(x, y, 1)
             return
         counter = model.find("counter").copy_to(ground)
         for texture in (*counter.find_all_textures(), *board.find_all_textures()):

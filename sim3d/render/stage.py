@@ -90,8 +90,8 @@ class Stage:
         if haunting != self._haunting:
             self._haunting, self.changed = haunting, True
             self._ghosts.get_children().detach()
-            for spot in spots if piece is not None else ():
-                ghost = assets.piece_mesh(self._toppings[piece]).find("light").copy_to(self._ghosts)
+            for spot in spots:
+                ghost = assets.piece_mesh(self._toppings[piece or 0]).find("light").copy_to(self._ghosts)
                 ghost.set_scale(*self._stretch)
                 ghost.set_color_scale(2, 2, 2, 0.6 if spot.name == over else 0.28)
         for ghost, row in zip(self._ghosts.get_children(), as_frame([spot.pose for spot in spots]), strict=False):

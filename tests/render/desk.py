@@ -8,7 +8,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageGrab
 
+from sim3d.engine.registry import find_game
+from sim3d.physics.levels import find_level
 from sim3d.render.boxes import axes_of
+from sim3d.render.evening import Evening, seats_for
 
 PATIENCE_S = 90  # only ends a test that would hang
 
@@ -18,6 +21,9 @@ class Desk:
         self.window = window
         self.frames(3)
         self.id = str(window.display.window.get_window_handle().get_int_handle())
+        self.root = subprocess.check_output(["xdotool", "search", "--maxdepth", "0", "--name", ""], text=True).split()[
+            0
+        ]
         self.xdo("windowmove", self.id, 0, 0)
         self.xdo("windowfocus", self.id)
 
@@ -90,3 +96,25 @@ class Desk:
             Path(folder).mkdir(parents=True, exist_ok=True)
             image.save(Path(folder) / f"{name}.png")
         return image
+
+    def sit(self, kinds="you", seed=0, scene=None, **options):
+        """Begins Sushi Tower, as `sushi play` would."""
+        game = find_game("sushi-tower")
+        seats = seats_for(game, kinds.split(","))
+        setup = game.set_up([seat.player for seat in seats], {"die": False, **options}, scene, find_level("full"))
+        self.window.play(Evening(setup, seats), seed)
+        self.until(lambda: self.screen.session.match)
+        self.settle()
+        return self.screen.session
+
+    def hold(self, piece, out_mm, steps=8):
+        """Presses on a piece's end and drags it outwards, leaving the button down."""
+        target = self.end_of(piece, out_mm)
+        self.move(self.end_of(piece))
+        self.press()
+        self.glide(target, steps)
+
+    def sharp(self, name):
+        self.settle()
+        self.until(lambda: self.window.display.fine)
+        return self.look(name)

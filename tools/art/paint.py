@@ -10,7 +10,7 @@ Array = NDArray[Any]
 
 
 def rgb(code: str) -> Array:
-    return np.array(list(bytes.fromhex(code))) / 255
+    return np.array([byte / 255 for byte in bytes.fromhex(code)])
 
 
 def mix(a: Array | str, b: Array | str, share: ArrayLike) -> Array:
@@ -28,7 +28,7 @@ def ramp(low: float, high: float, x: Array) -> Array:
 def noise(shape: tuple[int, ...], rows: int, columns: int, seed: int) -> Array:
     """Smooth noise from -0.5 to 0.5, with so many bumps down and across."""
     coarse = Image.fromarray(np.random.default_rng(seed).random((rows, columns)).astype("f"))
-    return np.asarray(coarse.resize((shape[1], shape[0]), Image.Resampling.BICUBIC)) - 0.5
+    return np.asarray(np.asarray(coarse.resize((shape[1], shape[0]), Image.Resampling.BICUBIC)) - 0.5)
 
 
 def picture(colours: Array) -> Image.Image:

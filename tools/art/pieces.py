@@ -198,7 +198,7 @@ def _roe(fine: bool, rng: np.random.Generator) -> list[Part]:
     rows += [(y, 0.37, np.linspace(-1.72, 1.72, 9)) for y in (-0.23, 0.23)] + [(0, 0.24, np.array([-2.0, 2.0]))]
     centres = np.array([(x, y * (1 - 0.3 * (abs(x) / 1.95) ** 4), z) for y, z, xs in rows for x in xs])
     centres += rng.uniform(-1, 1, centres.shape) * [0.04, 0.025, 0.008]
-    return [Part([egg.moved(centre, np.eye(3) * (0.228 if fine else 0.255)) for centre in centres], None, 1.6)]
+    return [Part([egg.moved(centre, np.eye(3) * (0.228 if fine else 0.27)) for centre in centres], None, 1.6)]
 
 
 def _urchin(fine: bool, rng: np.random.Generator) -> list[Part]:

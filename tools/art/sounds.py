@@ -30,7 +30,7 @@ def write_sounds(folder: Path) -> None:
     rng = np.random.default_rng(0)
     tumble = [(0.9 * (1 - 0.72**n), rng.uniform(1100, 1500), 0.012, 0.75**n) for n in range(1, 9)]
     crash = [(t, rng.uniform(500, 1500), 0.014, rng.uniform(0.2, 1) * np.exp(-t)) for t in rng.gamma(2.5, 0.13, 70)]
-    scores = {
+    scores: dict[str, tuple[list[tuple[float, float, float, float]], float]] = {
         "loose": ([(0, 1350, 0.02, 1), (0.06, 1750, 0.025, 0.7)], 0.5),  # a light, hollow rattle
         "tight": ([(0, 240, 0.018, 1)], 0.6),  # a dull thud
         "place": ([(0, 760, 0.012, 1)], 0.35),

@@ -20,7 +20,7 @@ def tower(layers: Sequence[str], ideal: bool = True) -> Scene:
 
 
 def overhang(pieces: int, share: float) -> Scene:
-    """So many pieces lean out from one more, each by `share` of its limit: a length over twice its rank from the top."""
+    """So many pieces lean out from one more, each by `share` of its limit, L/2i for the i-th from the top."""
     text, x = "[pieces]\ntolerance_mm = 0\n", 0.0
     for level in range(pieces + 1):
         x += share * LENGTH_MM / (2 * (pieces + 1 - level)) if level else 0

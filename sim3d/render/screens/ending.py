@@ -1,5 +1,6 @@
 """The end of a game: who won, the evening's tally, and a rematch."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -79,8 +80,11 @@ class EndScreen(Screen):
         canvas.button("Rematch", Box(x, y + 36, width, 50), self._rematch, lit=True, size=20)
         third = (width - 16) / 3
         change_seats = partial(self.window.seats, evening.setup.game, evening)
-        for place, (label, click) in enumerate(
-            (("Replay", self._watch), ("Seats", change_seats), ("Menu", self.window.menu))
-        ):
+        others: dict[str, Callable[[], object]] = {
+            "Replay": self._watch,
+            "Seats": change_seats,
+            "Menu": self.window.menu,
+        }
+        for place, (label, click) in enumerate(others.items()):
             canvas.button(label, Box(x + place * (third + 8), y + 96, third, 44), click)
         canvas.paragraph(self._note, x, y + 170, 13, width, palette.MUTED)

@@ -1,0 +1,1 @@
+"""`sushi bench`: fidelity, and speed as ratios taken in one run."""

@@ -1,0 +1,100 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+import sim3d
+
+
+def sushi(*arguments, **environment):
+    env = {name: value for name, value in os.environ.items() if name != "DISPLAY"} | environment
+    command = [sys.executable, "-m", "sim3d", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", env=env, timeout=300)
+
+
+def as_json(*arguments):
+    done = sushi(*arguments, "--json")
+    assert (done.returncode, done.stderr) == (0, "")
+    return json.loads(done.stdout)
+
+
+def test_games_lists_and_filters():
+    tower = {"id": "sushi-tower", "title": "Sushi Tower", "min_players": 1, "max_players": 6}
+    assert tower in as_json("games")
+    assert as_json("games", "--players", 7) == []
+    assert len(as_json("games", "--players", 6, "--random")) == 1
+
+
+def test_rules_show_options_and_survive_a_console_with_no_japanese():
+    assert [option["name"] for option in as_json("rules", "sushi-tower")["options"]] == ["die", "strict_top"]
+    done = sushi("rules", "Sushi Tower", PYTHONIOENCODING="ascii")
+    assert done.returncode == 0
+    assert "House rule" in done.stdout
+
+
+def test_run_turns_the_seats_and_gives_the_same_with_two_jobs(scene_file, tmp_path):
+    scene = scene_file(*["###"] * 4, pieces="tolerance_mm = 0.03")
+    arguments = ["run", "sushi-tower", "--players", "expert,random", "--games", 4, "--seed", 10, "--scene", scene]
+    arguments += ["--option", "die=off", "--record", tmp_path / "my games"]
+    report = as_json(*arguments)
+    assert as_json(*arguments, "--jobs", 2) == report
+    assert [row["seed"] for row in report["results"]] == [10, 11, 12, 13]
+    for index, player in enumerate(report["players"]):
+        assert player["wins"] == sum(index in row["winners"] for row in report["results"]) == 4 * player["win_rate"]
+    seats = []
+    for row in report["results"]:
+        match = sim3d.load(row["recording"])
+        seats.append([player.name for player in match.view(0).setup.players].index("expert"))
+        assert (match.result.scores[seats[-1]], seats[-1] in match.result.winners) == (
+            row["scores"][0],
+            0 in row["winners"],
+        )
+    assert seats == [0, 1, 0, 1]
+
+
+def test_simulate_reports_the_tower_then_the_single_pieces(scene_file):
+    report = as_json("simulate", scene_file("#.#", more="[[piece]]\nat_mm = [100, 0, 26]"), "--seconds", 1)
+    assert report["fell"]
+    assert report["moved_mm"] == pytest.approx(20, abs=0.3)
+    assert [piece["at_mm"] for piece in report["pieces"]] == [
+        pytest.approx(at, abs=0.3) for at in ([0, -15.3, 6], [0, 15.3, 6], [100, 0, 6])
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("run sushi-towel", "Unknown game 'sushi-towel'"),
+        ("rules chess", "Unknown game 'chess'"),
+        ("run sushi-tower --players expert,wizard", "Unknown bot 'wizard'"),
+        ("play sushi-tower --players you,wizard", "Unknown bot 'wizard'"),
+        ("run sushi-tower --players you,expert", "needs a window"),
+        ("run sushi-tower --option dice=off", "Unknown option 'dice'"),
+        ("run sushi-tower --option die", "die=VALUE"),
+        ("run sushi-tower --games 0", "--games"),
+        ("run sushi-tower --fast", "--fast"),
+        ("run sushi-tower --scene collapse --jobs 2 --games 2", "falls before"),
+        ("simulate missing.toml", "Cannot read missing.toml"),
+        ("simulate pyproject.toml", "Unknown table 'build-system'"),
+        ("simulate tower --seconds nan", "0 to 3600 seconds"),
+        ("replay pyproject.toml", "not a sushi-table recording"),
+        ("bench everything", "Unknown part"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_two(arguments, words):
+    done = sushi(*arguments.split())
+    assert (done.returncode, done.stdout) == (2, "")
+    assert words in done.stderr
+    assert len(done.stderr.splitlines()) == 1
+
+
+@pytest.mark.skipif(not sys.platform.startswith("linux"), reason="other systems always have a display")
+@pytest.mark.parametrize("arguments", [[], ["play", "sushi-tower"]])
+def test_with_no_display_play_points_to_run(arguments):
+    done = sushi(*arguments)
+    assert done.returncode == 1
+    assert "no display" in done.stderr
+    assert "sushi run" in done.stderr
+    assert len(done.stderr.splitlines()) == 1

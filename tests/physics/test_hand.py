@@ -1,0 +1,96 @@
+import random
+
+import numpy as np
+import pytest
+
+import sim3d
+from sim3d.engine.geometry import add
+from sim3d.engine.match import Attempt, pile_of, recording_of
+from sim3d.engine.physical import Aim
+from sim3d.engine.pile import lay_out
+from sim3d.engine.scene_file import parse_scene
+from sim3d.engine.tower.moves import Drag, Pull, Slot, Tap
+from sim3d.lab.bench.hand import rest_moved_mm, try_move
+from sim3d.physics.hand import Hand, Tremor
+from sim3d.physics.rig import Rig
+from sim3d.physics.solver import solver_for
+from tests.playing import play
+
+
+@pytest.fixture(scope="module")
+def fresh():
+    """A settled tower, with the pieces of its middle layers from least loaded to most."""
+    match = sim3d.start("sushi-tower", 1, 0, options={"die": False}, physics="full")
+    loads = recording_of(match).opening.loads
+    pieces = sorted(match.view(0).pieces[12:36], key=lambda piece: loads[piece.number])
+    return match, [piece.slot for piece in pieces]
+
+
+def test_a_loose_piece_comes_out_and_the_rest_stay_put(fresh):
+    match, slots = fresh
+    _, outcome = try_move(match, Pull(slots[0], "forward", "b"))
+    assert outcome.spot == "b"
+    assert rest_moved_mm(outcome) < 0.2
+
+
+def test_a_tight_piece_pulled_slowly_drags_the_layer_above(fresh):
+    match, slots = fresh
+    assert rest_moved_mm(try_move(match, Pull(slots[-1], "forward", "b", 30))[1]) > 5
+
+
+@pytest.mark.parametrize("firm", [False, True])
+def test_taps_tell_loose_from_tight_and_put_the_piece_back(fresh, firm):
+    match, slots = fresh
+    for slot, loose in [(slots[0], True), (slots[1], True), (slots[-1], False)]:
+        after, outcome = try_move(match, Tap(slot, firm))
+        assert after.view(0).taps[0].loose == loose
+        frames = outcome.film.unpack()
+        assert np.abs(frames[-1, outcome.piece, :3] - frames[0, outcome.piece, :3]).max() < 0.0005
+
+
+def test_a_piece_lands_near_its_place_and_the_tremor_is_seeded(small):
+    landings = []
+    for seed in range(4):
+        outcome = play(small(seed=seed), "pull 1b forward to c shifted 4 mm")
+        beneath = np.mean([pose.at for pose in outcome.poses[9:]], axis=0)
+        landings.append((outcome.poses[outcome.piece].at - beneath) * 1000)
+    assert np.abs(np.array(landings) - (4, 16, 12)).max() < 1
+    assert np.ptp(landings, axis=0).max() > 0.05
+
+
+def test_a_whipped_pointer_cannot_throw_the_piece(small):
+    match = small()
+    path = (*[Aim(5000, 0)] * 110, *[Aim(-5000, 0), Aim(0, 5000), Aim(5000, 0)] * 10, *[Aim(-5000, 0)] * 20)
+    match.play(match.to_move[0], Drag(Slot(1, "b"), path=path))
+    outcome = recording_of(match).steps[-1].outcome
+    held = outcome.film.unpack()[: len(path) // 2 + 5, outcome.piece, :2]
+    level_speeds = np.linalg.norm(np.diff(held, axis=0), axis=1) * 60
+    assert 0.25 < level_speeds.max() <= 0.61
+
+
+def test_the_hand_stalls_at_sixty_weights(small):
+    # At this friction the tower would need 5 x 24 weights to slide.
+    match = small(*["###"] * 8, more="[table]\nfriction = 5", pieces="tolerance_mm = 0\nfriction = 5", physics="full")
+    attempt, strains = Attempt(match, match.to_move[0], Drag(Slot(1, "a"))), []
+    for _ in range(60):
+        attempt.step(Aim(0, 100))
+        strains.append(attempt.stepper.glimpse().strain)
+    assert max(strains) == pytest.approx(60)
+    assert np.abs(attempt.stepper.glimpse().frame[:, :3] - [pose.at for pose in pile_of(match).poses]).max() < 0.005
+
+
+@pytest.mark.parametrize("piece", [12, 13], ids=["into the tower", "into the table"])
+def test_a_piece_pressed_down_with_all_the_hands_force_neither_sinks_in_nor_jumps_out(piece):
+    scene = parse_scene('[tower]\nlayers = ["###", "###", "###", "###", ".#."]\n[[piece]]\nat_mm = [80, 0, 6]')
+    pile = lay_out(scene, 0)
+    rig, depths = Rig(scene, pile, solver_for(scene, pile)), []
+    rig.hand = hand = Hand(rig.world, piece, Tremor(0, random.Random(0)))
+    for _ in range(90):
+        hand.at = add(hand.at, (0, 0, -0.005))
+        rig.tick()
+        depths.append(max(contact.depth for contact in rig.world.contacts()))
+    assert hand.strain == pytest.approx(60)
+    rig.hand = None
+    rig.run(0.3)
+    assert max(depths) < 0.0005
+    assert rig.watcher.moved(1.0) < 0.001
