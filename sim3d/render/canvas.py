@@ -11,6 +11,7 @@ import numpy as np
 from panda3d.core import CardMaker, NodePath, SamplerState, Texture
 
 from sim3d.render import palette
+from sim3d.render.icons import Polygons
 from sim3d.render.orbit import Pixel
 from sim3d.render.sprites import Icon, Lettering, Slab, Sprite, Stroke, text_width
 
@@ -136,9 +137,7 @@ class Canvas:
             y += size * 1.42
         return y
 
-    def icon(
-        self, polygons: tuple[tuple[tuple[float, float], ...], ...], x: float, y: float, size: float, colour: str
-    ) -> None:
+    def icon(self, polygons: Polygons, x: float, y: float, size: float, colour: str) -> None:
         self._add(Icon(polygons, self._pixels(size), colour), x - size / 2, y - size / 2)
 
     def stroke(self, pixels: Sequence[Pixel], colour: str, width: float = 2.5) -> None:

@@ -68,7 +68,7 @@ model-cache-dir
 
 class Display:
     def __init__(self, quality: str | None, size: tuple[int, int] = (1280, 720)) -> None:
-        load_prc_file_data("sushi-table", f"{_SETTINGS}display-name {os.environ.get('DISPLAY', '')}")
+        load_prc_file_data("sushi-table", _SETTINGS)
         self._engine, self.window = _open(size)
         renderer = self.window.get_gsg().get_driver_renderer().lower()
         self.quality = str(quality or ("light" if any(word in renderer for word in _SOFTWARE) else "high"))

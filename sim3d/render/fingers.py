@@ -38,7 +38,9 @@ class Fingers:
         return self._session.glimpse.phase if self._session.glimpse else Phase.PULLING
 
     def hit(self, at: Pixel) -> Hit | None:
-        return pick(self._stage.frame, self._stage.size, self._orbit.eye, self._orbit.ray(at))
+        """Sushi is rounded, and shows its neighbour past the corner of its box. So the cores are tried first."""
+        frame, size, eye, ray = self._stage.frame, self._stage.size, self._orbit.eye, self._orbit.ray(at)
+        return pick(frame, (size[0] * 0.92, size[1] * 0.9, size[2]), eye, ray) or pick(frame, size, eye, ray)
 
     def handle_of(self, piece: int) -> Handle:
         return self._session.layout.handles.get(piece) or Handle("A piece", "That piece is not in play.")

@@ -1,5 +1,6 @@
 """The pointer and the keyboard, as plain events in the order in which they happened."""
 
+import itertools
 from dataclasses import dataclass
 
 from panda3d.core import ButtonEvent, GraphicsWindow
@@ -60,11 +61,13 @@ class Pointer:
         self._device.enable_pointer_events()
 
     def poll(self) -> list[Input]:
-        state = self._window.get_pointer(0)
-        now = (state.get_x(), state.get_y()) if state.get_in_window() or self._buttons else self.at
-        raw = self._read_buttons()
+        raw, path = self._read_buttons(), [self.at, *self._read_trail()]
+        now = path[-1]
+        # On a slow frame the pointer has long moved on from where a button went down. Panda3D gives a button no
+        # position, but repeats the pointer's in its trail whenever one changes.
+        repeats = [place for before, place in itertools.pairwise(path) if place == before]
         clicks = sum(name in _MOUSE and kind in _EDGES for name, kind, _ in raw)
-        places = iter(self._places(clicks))
+        places = iter(repeats if len(repeats) == clicks else [])
         events: list[Input] = []
         for name, kind, code in raw:
             if kind == ButtonEvent.T_keystroke:
@@ -85,16 +88,11 @@ class Pointer:
         owner = self._device.get_button_events()  # its events are freed with it
         return [(event.button.name, event.type, event.keycode) for event in owner.events]
 
-    def _places(self, count: int) -> list[Pixel]:
-        """Where each button went down or up. On a slow frame the pointer has long moved on.
-
-        Panda3D gives a button no position, but repeats the pointer's in its trail when one changes.
-        """
+    def _read_trail(self) -> list[Pixel]:
         if not self._device.has_pointer_event():
             return []
         trail = self._device.get_pointer_events()
-        repeats = [i for i in range(trail.get_num_events()) if trail.get_dx(i) == trail.get_dy(i) == 0]
-        return [(trail.get_xpos(i), trail.get_ypos(i)) for i in repeats] if len(repeats) == count else []
+        return [(trail.get_xpos(i), trail.get_ypos(i)) for i in range(trail.get_num_events()) if trail.get_in_window(i)]
 
     def _move(self, to: Pixel) -> list[Input]:
         moved, self.at = to != self.at, to

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from sim3d.engine.files import data_path
+from sim3d.render.icons import Polygons
 from sim3d.render.orbit import Array
 
 FONT_FILE = data_path("models", "font", "mplus1-bold.otf")
@@ -96,7 +97,7 @@ class Stroke:
 class Icon:
     """Filled polygons in a unit square."""
 
-    polygons: tuple[tuple[tuple[float, float], ...], ...]
+    polygons: Polygons
     pixels: int
     colour: str
 

@@ -69,11 +69,11 @@ def test_a_whipped_pointer_cannot_throw_the_piece(small):
 
 
 def test_the_hand_stalls_at_sixty_weights(small):
-    # At this friction the tower would need 5 x 24 weights to slide.
-    match = small(*["###"] * 8, more="[table]\nfriction = 5", pieces="tolerance_mm = 0\nfriction = 5", physics="full")
-    attempt, strains = Attempt(match, match.to_move[0], Drag(Slot(1, "a"))), []
+    # At this friction the tower would need 3 x 33 weights to slide.
+    match = small(".#.", *["###"] * 11, more="[table]\nfriction = 3", pieces="friction = 3", physics="full")
+    attempt, strains = Attempt(match, match.to_move[0], Drag(Slot(1, "b"))), []
     for _ in range(60):
-        attempt.step(Aim(0, 100))
+        attempt.step(Aim(100, 0))
         strains.append(attempt.stepper.glimpse().strain)
     assert max(strains) == pytest.approx(60)
     assert np.abs(attempt.stepper.glimpse().frame[:, :3] - [pose.at for pose in pile_of(match).poses]).max() < 0.005

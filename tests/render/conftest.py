@@ -3,6 +3,7 @@ import shutil
 import subprocess
 
 import pytest
+from panda3d.core import ExecutionEnvironment
 
 
 @pytest.fixture(scope="session")
@@ -28,6 +29,7 @@ def desk(x_server, monkeypatch):
     from tests.render.desk import Desk
 
     monkeypatch.setenv("DISPLAY", x_server)
+    ExecutionEnvironment.set_environment_variable("DISPLAY", x_server)  # Panda3D keeps a copy from when it was imported
     subprocess.run(["xdotool", "mouseup", "1", "mousemove", "5", "5"], check=True)
     window = Window()
     window.menu()

@@ -28,11 +28,12 @@ def test_a_whole_game_with_one_button(desk):
     assert desk.screen.notice == "The top layer may not be taken."
     desk.look("02-refused")
 
-    loose = min(range(12, 36), key=lambda piece: session.loads[piece])
-    tight = max(range(12, 36), key=lambda piece: session.loads[piece])
-    for piece in (tight, tight, loose):
-        desk.click(desk.end_of(piece))
+    touched = []
+    for choose in (max, None, min):  # the most loaded piece, the same again, and the least loaded
+        touched.append(choose(range(12, 36), key=lambda piece: session.loads[piece]) if choose else touched[0])
+        desk.click(desk.end_of(touched[-1]))
         desk.until(lambda: desk.screen.ready)
+    tight, _, loose = touched
     felt = [(tap.piece, tap.firm, tap.loose) for tap in session.match.view(0).taps]
     assert felt == [(tight, False, False), (tight, True, False), (loose, False, True)]
     desk.sharp("03-tapped")

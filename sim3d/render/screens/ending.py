@@ -1,9 +1,12 @@
 """The end of a game: who won, the evening's tally, and a rematch."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas
@@ -27,9 +30,11 @@ class EndScreen(Screen):
     def show(self) -> None:
         stage, orbit = self.window.stage, self.window.orbit
         stage.show(self._reel.frame_at(self._reel.seconds))
-        view = framing(stage.height, min(stage.radius, 0.1 * stage.scale), orbit.goal)
-        if self._reel.fall:
-            x, y, _ = (stage.frame[:, :3].mean(axis=0) * 0.8).tolist()
+        view = framing(stage.height, stage.radius, orbit.goal)
+        if self._reel.fall:  # the heap, but for its furthest strays
+            low, high = np.percentile(stage.frame[:, :2], (4, 96), axis=0)
+            x, y = ((low + high) / 2).tolist()
+            view = framing(stage.height, 0.35 * math.dist(low, high) + 1.2 * stage.size[0], orbit.goal)
             view = replace(view, x=x, y=y, pitch=0.42)
         orbit.goal = replace(view, shift=0.17)
         self.window.show(self)

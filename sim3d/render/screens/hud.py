@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from sim3d.engine.film import as_frame
 from sim3d.engine.layout import Layout
+from sim3d.engine.moves import Felt
 from sim3d.engine.physical import Spot
 from sim3d.engine.scene import Topping
 from sim3d.render import palette
-from sim3d.render.boxes import corners_of, outline, showing_corners
+from sim3d.render.boxes import axes_of, corners_of, outline, showing_corners
 from sim3d.render.canvas import Box, Canvas
 from sim3d.render.evening import Seat
+from sim3d.render.icons import BAR, CROSS, TICK
 from sim3d.render.orbit import Orbit
 from sim3d.render.stage import Stage
 
@@ -103,6 +107,19 @@ def draw_tag(canvas: Canvas, text: str, x: float, y: float, colour: str, size: f
 def draw_outline(canvas: Canvas, stage: Stage, orbit: Orbit, piece: int, colour: str) -> None:
     hull = outline(orbit.project(showing_corners(stage.frame, stage.size, piece, orbit.eye)))
     canvas.stroke([*hull, hull[0]], colour, 3)
+
+
+def draw_mark(canvas: Canvas, stage: Stage, orbit: Orbit, piece: int, felt: Felt | None) -> None:
+    """A tick, a bar or a cross for how a piece felt, or a dot if it may be taken, on the end that faces the camera."""
+    along = axes_of(stage.frame[[piece]])[0, 0] * stage.size[0] / 2
+    x, y = orbit.project(stage.frame[piece, :3] - along * np.sign(along @ orbit.axes[2]))
+    x, y = canvas.to_points((x, y))
+    if not felt:
+        canvas.dot(x, y + 6, 7, palette.GOLD, palette.INK)
+        return
+    colour, icon = (palette.GREEN, TICK) if felt.loose else (palette.ALARM, CROSS if felt.firm else BAR)
+    canvas.dot(x, y + 4, 12, colour, palette.INK)
+    canvas.icon(icon, x, y + 4, 14, palette.INK)
 
 
 def draw_spots(canvas: Canvas, stage: Stage, orbit: Orbit, spots: Sequence[Spot], over: str | None) -> None:

@@ -15,7 +15,6 @@ from sim3d.engine.moves import Event, Felt, Rolled
 from sim3d.engine.physical import Phase
 from sim3d.engine.pile import lay_out
 from sim3d.render import palette
-from sim3d.render.boxes import axes_of
 from sim3d.render.canvas import Box, Canvas
 from sim3d.render.die import ROLL_S, die_pose
 from sim3d.render.director import Director
@@ -224,6 +223,7 @@ class PlayScreen(Screen):
         else:
             self._draw_on_pieces(canvas)
             self._draw_panels(canvas, session.seat)
+            self._draw_hover(canvas)
         right, y = canvas.width - hud.MARGIN, canvas.height - hud.MARGIN - 38
         canvas.button("Help", Box(right - 166, y, 80, 38), partial(self._open, self._draw_controls), size=15)
         canvas.button("Menu", Box(right - 80, y, 80, 38), partial(self._open, self._draw_menu), size=15)
@@ -260,12 +260,12 @@ class PlayScreen(Screen):
 
     def _draw_on_pieces(self, canvas: Canvas) -> None:
         session, stage, orbit, fingers = self.session, self._stage, self.window.orbit, self.fingers
-        glimpse, at = session.glimpse, self.window.pointer.at
+        glimpse = session.glimpse
         if not (glimpse and (glimpse.spots or glimpse.fallen)) and not self._rolls:
             few = 2 * sum(not handle.refusal for handle in session.layout.handles.values()) < len(stage.frame)
             for piece, handle in session.layout.handles.items():
                 if handle.felt or (few and not handle.refusal):
-                    self._mark(canvas, piece, handle.felt)
+                    hud.draw_mark(canvas, stage, orbit, piece, handle.felt)
         if glimpse and glimpse.phase is Phase.PULLING and session.seat is not None:
             hud.draw_outline(
                 canvas, stage, orbit, glimpse.piece, palette.seat_colour(session.evening.seats[session.seat].colour)
@@ -277,23 +277,16 @@ class PlayScreen(Screen):
             colour = palette.GREEN if strain < 0.2 else palette.GOLD if strain < 0.6 else palette.ALARM
             canvas.stroke(line, colour, 2.5 + round(4 * strain))
             canvas.dot(*canvas.to_points(line[0]), 5, colour, palette.INK)
+
+    def _draw_hover(self, canvas: Canvas) -> None:
+        stage, orbit, fingers, at = self._stage, self.window.orbit, self.fingers, self.window.pointer.at
         hit = fingers.pressed[0] if fingers.pressed else fingers.hit(at)
         if self.ready and hit and not canvas.control_at(at) and not self.window.steering.dragging:
             handle = fingers.handle_of(hit.piece)
             hud.draw_outline(canvas, stage, orbit, hit.piece, palette.ALARM if handle.refusal else palette.CREAM)
             again = handle.felt and not handle.felt.loose and not handle.felt.firm and handle.firm_tap
-            advice = handle.refusal or ("Click again to push firmly." if again else "")
+            feel = f"{handle.felt.feel.capitalize()}." if handle.felt else ""
+            advice = handle.refusal or ("Tight. Click again to push firmly." if again else feel)
             x, y = canvas.to_points(at)
             text = f"{handle.label}. {advice}" if advice else handle.label
             hud.draw_tag(canvas, text, x + 26, y - 26, palette.ALARM if handle.refusal else palette.CREAM)
-
-    def _mark(self, canvas: Canvas, piece: int, felt: Felt | None) -> None:
-        """How a piece felt, or just that it may be taken, on the end that faces the camera."""
-        stage, orbit = self._stage, self.window.orbit
-        along = axes_of(stage.frame[[piece]])[0, 0] * stage.size[0] / 2
-        x, y = orbit.project(stage.frame[piece, :3] - along * np.sign(along @ orbit.axes[2]))
-        x, y = canvas.to_points((x, y))
-        if felt:
-            hud.draw_tag(canvas, felt.feel, x, y + 8, palette.GREEN if felt.loose else palette.ALARM, 12, 0.5)
-        else:
-            canvas.dot(x, y + 6, 7, palette.GOLD, palette.INK)

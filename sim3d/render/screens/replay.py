@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas, Control
 from sim3d.render.director import wide
+from sim3d.render.icons import FALL_MARK, PAUSE, PLAY
 from sim3d.render.orbit import framing
 from sim3d.render.pointer import Input, Key
 from sim3d.render.screens import hud
@@ -23,10 +24,6 @@ SLOW_MOTION = 1 / 4
 AFTER_FALL_S = 1.0  # the automatic replay stops here, when the best is over
 _FRAME_S = 1 / 60
 _BAR_SHIFT = 0.1  # of the pile's height: the picture moves up, out from behind the bar
-
-_PLAY = (((0.2, 0.08), (0.92, 0.5), (0.2, 0.92)),)
-_PAUSE = tuple(((x, 0.1), (x + 0.26, 0.1), (x + 0.26, 0.9), (x, 0.9)) for x in (0.16, 0.58))
-_FALL_MARK = (((0, 0), (1, 0), (0.5, 0.9)),)
 
 
 class ReplayScreen(Screen):
@@ -128,7 +125,7 @@ class ReplayScreen(Screen):
         self._draw_timeline(canvas, Box(bar.x + 22, bar.y + 4, bar.width - 44, 34))
         x, y = bar.x + 16, bar.bottom - 46
         canvas.button("", Box(x, y, 54, 36), self._toggle, lit=True, name="Pause" if self.playing else "Play")
-        canvas.icon(_PAUSE if self.playing else _PLAY, x + 27, y + 18, 18, palette.CREAM)
+        canvas.icon(PAUSE if self.playing else PLAY, x + 27, y + 18, 18, palette.CREAM)
         canvas.button("Slower", Box(x + 70, y, 76, 36), partial(self._change_speed, -1), size=14)
         canvas.text(f"{SPEEDS[self.speed]} \N{MULTIPLICATION SIGN}", x + 182, y + 18, 17, palette.GOLD, 0.5)
         canvas.button("Faster", Box(x + 218, y, 76, 36), partial(self._change_speed, 1), size=14)
@@ -179,7 +176,7 @@ class ReplayScreen(Screen):
             if self.start_s < start_s < self.end_s:
                 canvas.slab(Box(place(start_s) - 1, y - 6, 2, 12), palette.MUTED, 0)
         if self.reel.fall and self.reel.fall.fell_s:
-            canvas.icon(_FALL_MARK, place(self.reel.fall.fell_s), y - 11, 12, palette.ALARM)
+            canvas.icon(FALL_MARK, place(self.reel.fall.fell_s), y - 11, 12, palette.ALARM)
         canvas.dot(place(self.seconds), y, 9, palette.CREAM)
         canvas.controls.append(Control("Timeline", box, slide=self._scrub))
 

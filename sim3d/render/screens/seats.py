@@ -10,6 +10,7 @@ from sim3d.physics.levels import find_level
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas, Control
 from sim3d.render.evening import Evening, Seat, seats_for
+from sim3d.render.icons import TICK
 from sim3d.render.pointer import Input, Key, Typed
 from sim3d.render.screens.menu import set_shop_window
 from sim3d.render.screens.screen import Screen
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from sim3d.render.window import Window
 
 NAME_LENGTH = 14
-_TICK = (((0.08, 0.52), (0.22, 0.38), (0.4, 0.56), (0.78, 0.16), (0.93, 0.3), (0.4, 0.85)),)
 
 
 class SeatScreen(Screen):
@@ -91,7 +91,7 @@ class SeatScreen(Screen):
             tick = Box(x + 6, y - 2, 30, 30)
             canvas.slab(tick, palette.RED if self._options[option.name] else palette.BUTTON, 6, palette.MUTED)
             if self._options[option.name]:
-                canvas.icon(_TICK, *tick.middle, 20, palette.CREAM)
+                canvas.icon(TICK, *tick.middle, 20, palette.CREAM)
             canvas.text(option.label, x + 50, y + 2, 17)
             canvas.text(option.help, x + 50, y + 25, 14, palette.MUTED, fit=box.width - 110)
             canvas.controls.append(Control(option.label, Box(x, y - 10, 560, 48), partial(self._switch, option.name)))

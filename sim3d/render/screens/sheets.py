@@ -8,8 +8,8 @@ from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas, Control
 
 CONTROLS = (
-    ("Click a piece", "Tap it, to feel whether it is loose"),
-    ("Click it again, or Shift-click", "Push it firmly. This can shake the tower"),
+    ("Click a piece", "Tap it. A tick then marks it as loose, a bar as tight"),
+    ("Click it again, or Shift-click", "Push it firmly. A tick means that it slides, a cross that it is stuck"),
     ("Drag a piece", "Pull it out, lengthwise or sideways. A tight one comes best with a flick"),
     ("Release or click on a ghost", "Set the piece down there"),
     ("Wheel, Q, E", "Turn the piece in your hand"),
@@ -26,6 +26,7 @@ CONTROLS = (
 
 def sheet(canvas: Canvas, width: float, height: float, close: Callable[[], object]) -> Box:
     """A page in the middle. A click beside it closes it."""
+    canvas.slab(Box(0, 0, canvas.width, canvas.height), "#0a060490", 0)
     canvas.controls.append(Control("outside", Box(0, 0, canvas.width, canvas.height), close))
     return canvas.panel(Box((canvas.width - width) / 2, (canvas.height - height) / 2, width, height), palette.SHEET)
 
