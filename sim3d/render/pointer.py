@@ -92,7 +92,8 @@ class Pointer:
         if not self._device.has_pointer_event():
             return []
         trail = self._device.get_pointer_events()
-        return [(trail.get_xpos(i), trail.get_ypos(i)) for i in range(trail.get_num_events()) if trail.get_in_window(i)]
+        known = [i for i in range(trail.get_num_events()) if trail.get_in_window(i)]
+        return [(float(trail.get_xpos(i)), float(trail.get_ypos(i))) for i in known]
 
     def _move(self, to: Pixel) -> list[Input]:
         moved, self.at = to != self.at, to
