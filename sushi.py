@@ -75,7 +75,7 @@ def set_up(extra: str) -> Path:
     python, constraints = program(environment, "python"), PROJECT / "constraints.txt"
     wanted = (PROJECT / "pyproject.toml").read_bytes() + constraints.read_bytes() + os.fsencode(PROJECT)
     stamp = hashlib.sha256(wanted).hexdigest()[:16]
-    if python.exists() and any(environment.glob(f"ready-{stamp}-*{extra}*")):
+    if python.exists() and any((environment / f"ready-{stamp}-{has}").exists() for has in (extra, "test")):
         return python
     print("Setting up. This takes a minute, the first time only.", file=sys.stderr)
     try:

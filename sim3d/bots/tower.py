@@ -8,7 +8,7 @@ from sim3d.engine.moves import Move
 from sim3d.engine.physical import MAX_PULL_MM_S
 from sim3d.engine.tower.moves import PLACES, STANDARD_MM_S, Pull, Slot, Tap
 from sim3d.engine.tower.view import MAX_TAPS, SeenPiece, TowerView
-from sim3d.physics.statics import Point, tipping_margins
+from sim3d.physics.statics.layers import Point, tipping_margins
 
 
 def _centres(view: TowerView, without: Slot) -> list[list[Point]]:

@@ -9,7 +9,18 @@ from sim3d.cli.output import console, print_json, progress_bar, table
 from sim3d.engine.errors import unknown
 from sim3d.lab.bench.figures import Bench, Figure
 
-PARTS = ("truth", "laws", "hand", "overhead", "games", "memory", "frame")  # the modules of sim3d.lab.bench
+PARTS = (
+    "truth",
+    "laws",
+    "hand",
+    "overhead",
+    "levels",
+    "scale",
+    "rival",
+    "games",
+    "memory",
+    "frame",
+)  # the modules of sim3d.lab.bench
 CORES = min(os.cpu_count() or 1, 8)
 
 

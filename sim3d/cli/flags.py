@@ -12,7 +12,7 @@ Options = Annotated[
     list[str] | None, typer.Option("--option", metavar="NAME=VALUE", help="A game option; `sushi rules` lists them.")
 ]
 SceneFile = Annotated[str | None, typer.Option(metavar="FILE", help="Start from this scene.")]
-Level = Annotated[str | None, typer.Option(metavar="LEVEL", help="The level of physics: full.")]
+Level = Annotated[str | None, typer.Option(metavar="LEVEL", help="full, fast or statics; see docs/physics.md.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 Jobs = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Processes to use.")]
 

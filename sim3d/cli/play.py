@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from sim3d.cli import flags
+from sim3d.engine.errors import BadInput
 from sim3d.engine.registry import find_game
 from sim3d.physics.levels import find_level
 from sim3d.render.evening import Evening, seats_for
@@ -35,6 +36,8 @@ def play(
     found = find_game(game)
     seats = seats_for(found, flags.read_players(players))
     setup = found.set_up([seat.player for seat in seats], flags.read_options(option), scene, find_level(physics))
+    if setup.physics.name == "statics":
+        raise BadInput("Nothing moves at the level statics, so there is nothing to watch. Use full or fast.")
     from sim3d.render.window import Window  # Panda3D is loaded only to draw
 
     window = Window(quality)

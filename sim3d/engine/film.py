@@ -1,5 +1,6 @@
 """The motion of one move: every piece's pose, frame by frame, packed small."""
 
+import functools
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,6 +24,21 @@ def as_frame(poses: Sequence[Pose]) -> Frame:
     return np.array([pose.at + pose.turn for pose in poses], dtype=np.float64).reshape(-1, 7)
 
 
+def as_poses(frame: Frame) -> tuple[Pose, ...]:
+    return tuple(Pose((x, y, z), (i, j, k, w)) for x, y, z, i, j, k, w in frame.tolist())
+
+
+def axes_of(frame: Frame) -> NDArray[np.float64]:
+    """For each piece, a row for its length, its width and its thickness."""
+    x, y, z, w = frame[:, 3:].T
+    rows = [
+        [1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)],
+        [2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)],
+        [2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)],
+    ]
+    return np.array(rows).transpose(2, 0, 1)
+
+
 @dataclass(frozen=True)
 class Film:
     frames: int
@@ -30,12 +46,17 @@ class Film:
     packed: bytes
 
     @classmethod
-    def of(cls, frames: Sequence[Frame]) -> "Film":
+    def of(cls, frames: Sequence[Frame] | NDArray[np.float64]) -> "Film":
         counts = np.rint(np.array(frames) / _QUANTUM).astype(np.int64)
         changes = np.diff(counts, axis=0, prepend=0).transpose(1, 2, 0).ravel()
         folded = ((changes << 1) ^ (changes >> 63)).astype("<u4")  # small changes of either sign become small
         planes = folded.view(np.uint8).reshape(-1, 4).T
-        return cls(len(frames), len(frames[0]), zlib.compress(planes.tobytes()))
+        return cls(len(frames), len(frames[0]), zlib.compress(planes.tobytes(), 6 if len(frames) > 2 else 1))
+
+    @staticmethod
+    @functools.lru_cache(maxsize=4)
+    def still(poses: tuple[Pose, ...]) -> "Film":
+        return Film.of([as_frame(poses)])
 
     @property
     def seconds(self) -> float:

@@ -7,6 +7,7 @@ Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]  # x, y, z, w
 
 MM = 0.001
+GRAVITY = 9.81
 
 
 class Pose(NamedTuple):

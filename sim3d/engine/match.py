@@ -96,7 +96,7 @@ class Match:
         """Apply a legal move, or with none a concession, and then chance."""
         game = self._game
         if outcome:
-            game.pile = game.pile.resting_at(outcome.poses)
+            game.pile = game.pile.resting(outcome)
         if move is None:
             game.concede(seat)
         else:
@@ -143,11 +143,14 @@ class Attempt:
         self._planned = iter(move.path if isinstance(move, Guided) else ())
         self._followed: list[Aim] = []
         self.stepper: Stepper | None = None
+        begun = None
         if task := game.task(seat, move):
             tremor = stream(match._seed, "tremor", len(match._steps))
-            self.stepper = game.setup.physics.begin(game.setup.scene, game.pile, task, tremor)
+            begun = game.setup.physics.begin(game.setup.scene, game.pile, task, tremor)
+        if begun is None or isinstance(begun, Outcome):
+            match._advance(seat, move, begun)
         else:
-            match._advance(seat, move, None)
+            self.stepper = begun
 
     @property
     def done(self) -> bool:
@@ -182,7 +185,7 @@ def open_match(setup: Setup, seed: int) -> Match:
     settled = setup.physics.settle(setup.scene, pile)
     if settled.fell_s is not None:
         raise BadInput("The scene falls before anybody has touched it. `sushi simulate` shows how.")
-    game.pile = pile = pile.resting_at(settled.poses)
+    game.pile = pile = pile.resting(settled)
     match = Match(game, seed)
     match._opening = Opening(
         game=game.id,
@@ -193,7 +196,6 @@ def open_match(setup: Setup, seed: int) -> Match:
         seed=seed,
         scene=setup.scene,
         pile=pile,
-        loads=settled.loads,
         draws=match._open(None),
     )
     return match

@@ -97,7 +97,7 @@ class Outcome:
 
     poses: tuple[Pose, ...]
     film: Film
-    loads: tuple[float, ...]  # what presses on each piece from above, in piece weights; no view holds these
+    loads: tuple[float, ...]  # as in a pile
     piece: int | None = None  # the one in the hand
     fell_s: float | None = None  # when the pile fell, from the start of the film
     slip_mm: float = 0.0  # how far the piece slid against the layers above and below
@@ -154,4 +154,5 @@ class Physics(Protocol):
     def idle(self, scene: Scene, pile: Pile, seconds: float, progress: Callable[[float], None] | None) -> Outcome:
         """Leave a pile alone. `progress` is told the simulated seconds so far."""
 
-    def begin(self, scene: Scene, pile: Pile, task: Task, tremor: random.Random) -> Stepper: ...
+    def begin(self, scene: Scene, pile: Pile, task: Task, tremor: random.Random) -> Stepper | Outcome:
+        """A task to step through, or its outcome if that is known at once."""

@@ -5,25 +5,29 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from sim3d.engine.chance import stream
 from sim3d.engine.geometry import MM, Pose, turned
 from sim3d.engine.scene import Scene
+
+if TYPE_CHECKING:
+    from sim3d.engine.physical import Outcome
 
 TOWER_GAP = 0.3 * MM  # between neighbours in a layer, as a tower is built
 
 
 @dataclass(frozen=True)
 class Pile:
-    """A piece is known by its index here. Thicknesses and exact poses are secret from players."""
+    """A piece is known by its index here. Thicknesses, loads and exact poses are secret from players."""
 
     toppings: str
     thicknesses: tuple[float, ...]
     poses: tuple[Pose, ...]
-    settled: bool = False
+    loads: tuple[float, ...] = ()  # what presses on each piece from above, in piece weights; none until it has settled
 
-    def resting_at(self, poses: tuple[Pose, ...]) -> "Pile":
-        return Pile(self.toppings, self.thicknesses, poses, settled=True)
+    def resting(self, outcome: "Outcome") -> "Pile":
+        return Pile(self.toppings, self.thicknesses, outcome.poses, outcome.loads)
 
 
 def lay_out(scene: Scene, seed: int) -> Pile:

@@ -50,7 +50,6 @@ class Opening:
     seed: int
     scene: Scene
     pile: Pile
-    loads: tuple[float, ...] = ()
     draws: tuple[int, ...] = ()
 
 
@@ -135,7 +134,7 @@ def _unpack(content: bytes) -> Recording:
 def _check_pieces(opening: Opening, steps: tuple[Step, ...]) -> None:
     pile = opening.pile
     count = len(opening.scene.letters)
-    counts = {len(pile.toppings), len(pile.thicknesses), len(pile.poses)}
+    counts = {len(pile.toppings), len(pile.thicknesses), len(pile.poses), len(pile.loads) or count}
     sound = set(pile.toppings) <= {topping.letter for topping in opening.scene.topping}
     for outcome in (step.outcome for step in steps if step.outcome):
         counts |= {len(outcome.poses), len(outcome.loads), outcome.film.pieces}

@@ -72,7 +72,7 @@ Whoever brings the tower down loses, and everybody else wins.
     def begin_turn(self) -> None:
         self.die, self.committed, self.taps, self.tries = None, None, (), 0
         self.turn_began = self.pile
-        if not self.eligible():
+        if all(self.untouchable(slot, piece) for slot, piece in self.stack):
             self.lose(self.turns.waiting[0], "had no piece to take")
         elif self.setup.options["die"]:
             self.chance = Chance("die", len(self.faces))
@@ -118,7 +118,7 @@ Whoever brings the tower down loses, and everybody else wins.
     def refusal(self, seat: int, move: Move) -> str | None:
         if not isinstance(move, Tap | Pull | Drag):
             return f"{move} is not a move in {self.title}."
-        if move.slot not in self.stack:
+        if not isinstance(move.slot, Slot) or self.stack.get(move.slot) is None:
             return f"There is no piece at {move.slot}."
         if isinstance(move, Tap) and not self.may_tap(seat):
             return "No more taps this turn: pull a piece."

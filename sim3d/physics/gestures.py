@@ -21,8 +21,8 @@ from sim3d.engine.geometry import (
 )
 from sim3d.engine.physical import MAX_PULL_MM_S, TICKS_PER_S, Aim, Carry, Guide, Phase, Probe, Spot, Task, spot_under
 from sim3d.engine.pile import Pile
+from sim3d.physics.bodies import Bodies
 from sim3d.physics.hand import CARRYING, FIRM_TAP, LIGHT_TAP, MAX_SPEED, PULLING, Hand
-from sim3d.physics.world import World
 
 Ticks = Generator[None, Aim | None, None]
 
@@ -45,15 +45,19 @@ FOLLOW_THROUGH_S = 0.5  # a flick of the pointer is over before the piece has ca
 class Gestures:
     """One task's worth of the hand's work. `slip` and `spot` say afterwards how it went."""
 
-    def __init__(self, world: World, pile: Pile, hand: Hand, task: Task) -> None:
+    def __init__(self, pile: Pile, hand: Hand, task: Task) -> None:
         self.phase = Phase.PULLING
         self.spots = task.spots if isinstance(task, Guide) else (task.spot,) if isinstance(task, Carry) else ()
         self.spot: Spot | None = None  # the one that the piece is over, or is going to
-        self._world, self._hand, self._task, self._before = world, hand, task, pile.poses
+        self._hand, self._task, self._before = hand, task, pile.poses
         self._start = pile.poses[hand.piece]
         self._felt: float | None = None
         self._others = [piece for piece in range(len(pile.poses)) if piece != hand.piece]
-        self._above = [p for p in self._others if pile.poses[p].at[2] > self._start.at[2] + world.size[2] / 2]
+        self._above = [p for p in self._others if pile.poses[p].at[2] > self._start.at[2] + hand.world.size[2] / 2]
+
+    @property
+    def _world(self) -> Bodies:
+        return self._hand.world
 
     def perform(self) -> Ticks:
         task = self._task

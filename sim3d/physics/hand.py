@@ -4,9 +4,9 @@ import math
 import random
 from dataclasses import dataclass
 
-from sim3d.engine.geometry import Pose, Quaternion, Vector, add, compose, inverse, rotate, towards, turned
+from sim3d.engine.geometry import GRAVITY, Pose, Quaternion, Vector, add, compose, inverse, rotate, towards, turned
 from sim3d.engine.physical import TICKS_PER_S
-from sim3d.physics.world import GRAVITY, World
+from sim3d.physics.bodies import Bodies
 
 MAX_SPEED = 0.6  # m/s: the hand never pushes a piece faster
 _MAX_TWIST = 3000.0  # rad/s^2
@@ -54,20 +54,20 @@ class Tremor:
 class Hand:
     """Set `at` and `turn` to where the piece should be at the end of the next tick."""
 
-    def __init__(self, world: World, piece: int, tremor: Tremor) -> None:
+    def __init__(self, world: Bodies, piece: int, tremor: Tremor) -> None:
         self.piece = piece
         self.at, self.turn = world.pose(piece)
         self.grip = PULLING
         self.heading = 0.0  # the direction in which the grip is stiff
         self.strength = 1.0  # fades to 0 as the hand opens
         self.strain = 0.0  # in piece weights
-        self._world, self._tremor, self._ticks, self._last = world, tremor, 0, self.at
+        self.world, self._tremor, self._ticks, self._last = world, tremor, 0, self.at
         x, y, z = world.size
         self._inertia = tuple(world.mass * (a * a + b * b) / 12 for a, b in ((y, z), (x, z), (x, y)))
 
     @property
     def pose(self) -> Pose:
-        return self._world.pose(self.piece)
+        return self.world.pose(self.piece)
 
     def drive(self, steps: int) -> None:
         """Step the world through one tick, acting on the piece at every step."""
@@ -75,7 +75,7 @@ class Hand:
         start, (end, turn) = self._last, self._trembling_target()
         self._last = end
         velocity = add((0.0, 0.0, 0.0), add(end, start, -1.0), TICKS_PER_S)
-        world, piece, axis = self._world, self.piece, towards(self.heading)
+        world, piece, axis = self.world, self.piece, towards(self.heading)
         for step in range(steps):
             at, now = world.pose(piece)
             moving, spin = world.velocity(piece)
@@ -88,7 +88,7 @@ class Hand:
         x, y, z, yaw = self._tremor.at(self._ticks / TICKS_PER_S)
         if self.grip is not CARRYING:  # along a push the finger is braced by the piece, and shakes only across it
             x, y, _ = add((0.0, 0.0, 0.0), towards(self.heading + math.pi / 2), x)
-        return Pose(add(self.at, (x, y, z)), compose(turned(yaw=yaw / (self._world.size[0] / 2)), self.turn))
+        return Pose(add(self.at, (x, y, z)), compose(turned(yaw=yaw / (self.world.size[0] / 2)), self.turn))
 
     def _force(self, error: Vector, lag: Vector, moving: Vector, axis: Vector) -> Vector:
         grip = self.grip
@@ -99,10 +99,10 @@ class Hand:
         y = soft * (soft * error[1] + 2 * lag[1]) + extra * axis[1]
         z = soft * (soft * error[2] + 2 * lag[2])
         size = math.hypot(x, y, z) or 1e-12
-        headroom = (MAX_SPEED - (moving[0] * x + moving[1] * y + moving[2] * z) / size) / self._world.step_s
+        headroom = (MAX_SPEED - (moving[0] * x + moving[1] * y + moving[2] * z) / size) / self.world.step_s
         allowed = max(0.0, min(size, grip.max_weights * GRAVITY, headroom))
         self.strain = allowed / GRAVITY * self.strength
-        mass = self._world.mass * self.strength
+        mass = self.world.mass * self.strength
         scale = mass * allowed / size
         return x * scale, y * scale, z * scale + mass * GRAVITY * grip.lifts
 

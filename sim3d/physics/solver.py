@@ -6,7 +6,9 @@ buckles under its own weight, and the stiffness that it needs grows steeply with
 
 from dataclasses import dataclass
 
-from sim3d.engine.pile import Pile
+import numpy as np
+
+from sim3d.engine.film import Frame
 from sim3d.engine.scene import Scene
 
 
@@ -43,10 +45,8 @@ _TALLEST = Solver(3840, 6)
 _SINGLE_FILE = Solver(3840, 100, firmness=0.04)
 
 
-def solver_for(scene: Scene, pile: Pile) -> Solver:
-    thickness = scene.size[2]
-    layers = round(max((pose.at[2] for pose in pile.poses), default=0.0) / thickness + 0.5)
-    levels = len({round(pose.at[2] / thickness - 0.5) for pose in pile.poses})
-    if levels > 1 and len(pile.poses) < 1.3 * levels:
+def solver_for(scene: Scene, frame: Frame) -> Solver:
+    levels = np.unique(np.rint(frame[:, 2] / scene.size[2] - 0.5))
+    if len(levels) > 1 and len(frame) < 1.3 * len(levels):
         return _SINGLE_FILE
-    return next((solver for height, solver in _BY_HEIGHT if layers <= height), _TALLEST)
+    return next((solver for height, solver in _BY_HEIGHT if levels.max(initial=0) < height), _TALLEST)

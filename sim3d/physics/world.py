@@ -8,16 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from sim3d.engine.film import Frame, as_frame
-from sim3d.engine.geometry import Pose, Vector, rotate, towards
+from sim3d.engine.geometry import GRAVITY, Pose, Vector, rotate, towards
 from sim3d.engine.pile import Pile
 from sim3d.engine.quiet import muted_stderr
 from sim3d.engine.scene import Scene
-from sim3d.physics.solver import SLIDING_CREEP_S, Solver
+from sim3d.physics.solver import SLIDING_CREEP_S, Solver, solver_for
 
 with muted_stderr():  # it prints a banner
     import pybullet as bullet
-
-GRAVITY = 9.81
 
 # Bullet's margins suit metre-sized things, so lengths and gravity go in tenfold. Mass and time do not change.
 # Nothing outside this file sees the scale.
@@ -37,7 +35,8 @@ class Contact:
 
 
 class World:
-    def __init__(self, scene: Scene, pile: Pile, solver: Solver) -> None:
+    def __init__(self, scene: Scene, pile: Pile, solver: Solver | None = None) -> None:
+        solver = solver or solver_for(scene, as_frame(pile.poses))
         self.size = scene.size
         self.mass = scene.pieces.mass_g / 1000
         self.step_s = 1 / solver.steps_per_s

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from sim3d.engine.film import Frame
+from sim3d.engine.film import Frame, axes_of
 from sim3d.engine.geometry import Vector
 from sim3d.render.orbit import Array, Pixel
 
@@ -17,17 +17,6 @@ class Hit:
     piece: int
     point: Array
     normal: Array  # of the face that was met
-
-
-def axes_of(frame: Frame) -> Array:
-    """For each piece, a row for its length, its width and its thickness."""
-    x, y, z, w = frame[:, 3:].T
-    rows = [
-        [1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)],
-        [2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)],
-        [2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)],
-    ]
-    return np.array(rows).transpose(2, 0, 1)
 
 
 def corners_of(frame: Frame, size: Vector) -> Array:

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable
 
+from sim3d.engine.film import axes_of
 from sim3d.engine.geometry import MM
 from sim3d.engine.layout import Handle
 from sim3d.engine.physical import Aim, Phase, spot_under
-from sim3d.render.boxes import Hit, axes_of, pick
+from sim3d.render.boxes import Hit, pick
 from sim3d.render.grasp import Rail, choose_rail, hover_aim
 from sim3d.render.orbit import Array, Orbit, Pixel
 from sim3d.render.pointer import Input, Key, Moved, Pointer, Pressed, Released, Scrolled

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim3d.engine.film import Frame
+from sim3d.engine.film import Frame, axes_of
 from sim3d.engine.geometry import MM, Vector, add, towards
 from sim3d.engine.physical import Aim, Spot, spot_under
-from sim3d.render.boxes import Hit, axes_of
+from sim3d.render.boxes import Hit
 from sim3d.render.orbit import Array, Orbit, Pixel
 
 # A level pull towards the camera hardly shows on screen. People then drag downwards, as if seeing it from above.

@@ -5,7 +5,7 @@ from collections import deque
 from pathlib import Path
 
 from sim3d.engine.files import user_folder
-from sim3d.engine.match import Match, apply_step, layout_of, recording_of, reopen_match
+from sim3d.engine.match import Match, apply_step, layout_of, pile_of, recording_of, reopen_match
 from sim3d.engine.moves import Event, Move
 from sim3d.engine.physical import Aim, Glimpse, Phase
 from sim3d.engine.recording import CONCEDE, Journal, Opening, Step
@@ -27,7 +27,6 @@ class Session:
         self.evening, self.seed = evening, seed
         self.match: Match | None = None
         self.glimpse: Glimpse | None = None  # of the move being shown
-        self.loads: tuple[float, ...] = ()
         self.trouble: Trouble | None = None
         self.unsaved: str | None = None  # why the game is not being recorded
         self.waiting = False  # for a person's move to come back
@@ -42,6 +41,10 @@ class Session:
     @property
     def seat(self) -> int | None:
         return self.match.to_move[0] if self.match and self.match.to_move else None
+
+    @property
+    def loads(self) -> tuple[float, ...]:
+        return pile_of(self.match).loads if self.match else ()
 
     @property
     def persons_turn(self) -> bool:
@@ -91,13 +94,12 @@ class Session:
             self.trouble = report
             return []
         if isinstance(report, Opening):
-            self.match, self.loads = reopen_match(self.evening.setup, report), report.loads
+            self.match = reopen_match(self.evening.setup, report)
         else:
             assert self.match
             turn = self.match.view(0).turns.begun
             apply_step(self.match, report)
             self._record(self.match, report)
-            self.loads = report.outcome.loads if report.outcome else self.loads
             self.skipping &= self.match.view(0).turns.begun == turn
         self.glimpse, self.waiting, self._live, self._clock = None, False, False, 0.0
         self.layout = layout_of(self.match, self.seat or 0)

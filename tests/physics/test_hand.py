@@ -10,10 +10,11 @@ from sim3d.engine.physical import Aim
 from sim3d.engine.pile import lay_out
 from sim3d.engine.scene_file import parse_scene
 from sim3d.engine.tower.moves import Drag, Pull, Slot, Tap
-from sim3d.lab.bench.hand import rest_moved_mm, try_move
+from sim3d.lab.bench.hand import rest_moved_mm
+from sim3d.lab.bench.trials import try_move
 from sim3d.physics.hand import Hand, Tremor
 from sim3d.physics.rig import Rig
-from sim3d.physics.solver import solver_for
+from sim3d.physics.world import World
 from tests.playing import play
 
 
@@ -21,7 +22,7 @@ from tests.playing import play
 def fresh():
     """A settled tower, with the pieces of its middle layers from least loaded to most."""
     match = sim3d.start("sushi-tower", 1, 0, options={"die": False}, physics="full")
-    loads = recording_of(match).opening.loads
+    loads = recording_of(match).opening.pile.loads
     pieces = sorted(match.view(0).pieces[12:36], key=lambda piece: loads[piece.number])
     return match, [piece.slot for piece in pieces]
 
@@ -83,7 +84,7 @@ def test_the_hand_stalls_at_sixty_weights(small):
 def test_a_piece_pressed_down_with_all_the_hands_force_neither_sinks_in_nor_jumps_out(piece):
     scene = parse_scene('[tower]\nlayers = ["###", "###", "###", "###", ".#."]\n[[piece]]\nat_mm = [80, 0, 6]')
     pile = lay_out(scene, 0)
-    rig, depths = Rig(scene, pile, solver_for(scene, pile)), []
+    rig, depths = Rig(World(scene, pile)), []
     rig.hand = hand = Hand(rig.world, piece, Tremor(0, random.Random(0)))
     for _ in range(90):
         hand.at = add(hand.at, (0, 0, -0.005))

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageGrab
 
+from sim3d.engine.film import axes_of
 from sim3d.engine.registry import find_game
 from sim3d.physics.levels import find_level
-from sim3d.render.boxes import axes_of
 from sim3d.render.evening import Evening, seats_for
 
 PATIENCE_S = 90  # only ends a test that would hang

@@ -37,11 +37,15 @@ class Stack:
                 if piece is not None:
                     yield Slot(number, place), piece
 
-    def __contains__(self, slot: object) -> bool:
-        return any(slot == filled for filled, _ in self)
+    def get(self, slot: Slot) -> int | None:
+        known = slot.layer in range(1, len(self.layers) + 1) and slot.place in tuple(PLACES)
+        return self.layers[int(slot.layer) - 1][PLACES.index(slot.place)] if known else None
 
     def __getitem__(self, slot: Slot) -> int:
-        return dict(iter(self))[slot]
+        piece = self.get(slot)
+        if piece is None:
+            raise KeyError(slot)
+        return piece
 
     def open_slots(self) -> list[Slot]:
         """Where the next piece may go: the top layer is filled before another is begun."""
@@ -50,11 +54,10 @@ class Stack:
         return gaps or [Slot(height + 1, place) for place in PLACES]
 
     def moved(self, source: Slot, target: Slot) -> "Stack":
-        pieces = dict(iter(self))
-        pieces[target] = pieces.pop(source)
-        return Stack(
-            tuple(tuple(pieces.get(Slot(number, place)) for place in PLACES) for number in range(1, target.layer + 1))
-        )
+        layers = [list(layer) for layer in self.layers] + [[None] * len(PLACES)] * (target.layer > len(self.layers))
+        layers[target.layer - 1][PLACES.index(target.place)] = self[source]
+        layers[source.layer - 1][PLACES.index(source.place)] = None
+        return Stack(tuple(map(tuple, layers)))
 
     def task(self, scene: Scene, pile: Pile, move: Tap | Pull | Drag) -> Task:
         piece = self[move.slot]

@@ -7,12 +7,12 @@ import numpy as np
 
 import sim3d
 from sim3d.engine.geometry import MM
-from sim3d.engine.match import Match, recording_of
-from sim3d.engine.moves import Move
+from sim3d.engine.match import recording_of
 from sim3d.engine.physical import Outcome
 from sim3d.engine.tower.moves import Pull, Tap
 from sim3d.engine.tower.view import TowerView
 from sim3d.lab.bench.figures import Bench, Figure
+from sim3d.lab.bench.trials import try_move
 
 UNLOADED, TIGHT = 0.1, 0.6  # on top of a piece: piece weights; and a share of all that is above its layer
 SLOW_MM_S = 30
@@ -27,15 +27,6 @@ class Sample:
     tight_pull_moved_mm: list[float]
 
 
-def try_move(match: Match, move: Move) -> tuple[Match, Outcome]:
-    """Play a move on a copy."""
-    after = match.copy()
-    after.play(after.to_move[0], move)
-    outcome = recording_of(after).steps[-1].outcome
-    assert outcome
-    return after, outcome
-
-
 def rest_moved_mm(outcome: Outcome) -> float:
     """The furthest that any other piece went while the held one was drawn out, before it began to rise."""
     assert outcome.piece is not None
@@ -47,7 +38,7 @@ def rest_moved_mm(outcome: Outcome) -> float:
 
 def sample(seed: int) -> Sample:
     match = sim3d.start("sushi-tower", 1, seed, options={"die": False}, physics="full")
-    view, loads = match.view(0), recording_of(match).opening.loads
+    view, loads = match.view(0), recording_of(match).opening.pile.loads
     assert isinstance(view, TowerView)
     found = Sample([], [], [], [])
     for piece in view.pieces[:-3]:

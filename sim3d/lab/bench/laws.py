@@ -8,32 +8,24 @@ import numpy as np
 
 from sim3d.engine.chance import stream
 from sim3d.engine.film import FRAMES_PER_S
-from sim3d.engine.geometry import MM, Pose, compose, rotate, turned
+from sim3d.engine.geometry import GRAVITY, MM, Pose, compose, rotate, turned
 from sim3d.engine.physical import Aim, Guide
-from sim3d.engine.pile import Pile, lay_out
+from sim3d.engine.pile import lay_out
 from sim3d.engine.scene import Hand, Scene
 from sim3d.engine.scene_file import parse_scene
 from sim3d.lab.bench.figures import Bench, Figure
-from sim3d.lab.bench.staged import FRESH, tower
+from sim3d.lab.bench.staged import FRESH, IDEAL, tower
+from sim3d.physics.full import Full
 from sim3d.physics.rig import Rig
-from sim3d.physics.solver import solver_for
-from sim3d.physics.stepper import FullStepper
-from sim3d.physics.world import GRAVITY
-
-IDEAL = "[pieces]\ntolerance_mm = 0\n"
-
-
-def _rig(scene: Scene, pile: Pile | None = None) -> Rig:
-    pile = pile or lay_out(scene, 0)
-    return Rig(scene, pile, solver_for(scene, pile))
+from sim3d.physics.world import World
 
 
 def _on_slope(scene: Scene, degrees: float, heading_deg: float, seconds: float) -> float:
     """How far a lone piece goes."""
-    rig = _rig(scene)
-    rig.world.slope(math.radians(degrees), math.radians(heading_deg))
+    rig = Rig(world := World(scene, lay_out(scene, 0)))
+    world.slope(math.radians(degrees), math.radians(heading_deg))
     rig.run(seconds)
-    return math.dist(rig.finish().poses[0].at, rig.watcher.frames[0][0, :3])
+    return math.dist(world.pose(0).at, rig.watcher.frames[0][0, :3])
 
 
 def _threshold(gives_way: Callable[[float], bool]) -> float:
@@ -65,12 +57,11 @@ def tipping_angle_deg() -> float:
 
 def load_under_layer(layer: int) -> float:
     """The forces beneath a layer of a fresh uneven tower, against the weight of it and all above."""
-    rig = _rig(tower(FRESH, ideal=False))
-    rig.run(1)
+    scene = tower(FRESH, ideal=False)
+    Rig(world := World(scene, lay_out(scene, 0))).run(1)
     pieces = range(3 * layer - 3, 3 * layer)
-    force = sum(c.force for c in rig.world.contacts() if c.piece in pieces and c.normal[2] > 0.5)
-    rig.finish()
-    return force / (3 * (len(FRESH) - layer + 1) * rig.world.mass * GRAVITY)
+    force = sum(c.force for c in world.contacts() if c.piece in pieces and c.normal[2] > 0.5)
+    return force / (3 * (len(FRESH) - layer + 1) * world.mass * GRAVITY)
 
 
 def pull_force(heading_deg: float, third_layer: str = ".#.") -> tuple[float, float]:
@@ -81,9 +72,9 @@ def pull_force(heading_deg: float, third_layer: str = ".#.") -> tuple[float, flo
     scene = replace(tower(["###", "###", third_layer, *["###"] * 3]), hand=Hand(0))
     turn, piece = turned(yaw=math.radians(heading_deg)), 6 + (third_layer[0] == "#")
     pile = lay_out(scene, 0)
-    pile = pile.resting_at(tuple(Pose(rotate(turn, at), compose(turn, own)) for at, own in pile.poses))
-    stepper = FullStepper(scene, pile, Guide(piece, ()), stream(0, "tremor"), solver_for(scene, pile))
-    world, samples = stepper.rig.world, []
+    pile = replace(pile, poses=tuple(Pose(rotate(turn, at), compose(turn, own)) for at, own in pile.poses))
+    stepper = Full().begin(scene, pile, Guide(piece, ()), stream(0, "tremor"))
+    world, samples = stepper.world, []
     for tick in range(70):
         x_mm, y_mm, _ = rotate(turn, (0.2 * tick, 0.0, 0.0))
         stepper.step(Aim(x_mm, y_mm))
@@ -104,11 +95,11 @@ def dominoes(size_mm: tuple[float, float, float], gap_mm: float, count: int, mor
     text = f"{IDEAL}size_mm = {list(size_mm)}\n{more}\n[[piece]]\nat_mm = {first}\nturn_deg = [0, 107, 0]\n"
     for number in range(1, count):
         text += f"[[piece]]\nat_mm = [{number * (gap_mm + thickness)}, 0, {height / 2}]\nturn_deg = [0, 90, 0]\n"
-    rig = _rig(parse_scene(text))
+    scene = parse_scene(text)
+    rig = Rig(World(scene, lay_out(scene, 0)))
     rig.run(0.7)
     while rig.watcher.moved(0.2) > 0.05 * MM and rig.watcher.seconds < 10:
         rig.run(0.1)
-    rig.finish()
     lengthwise = [[rotate(tuple(row[3:]), (1.0, 0.0, 0.0))[2] for row in frame] for frame in rig.watcher.frames]
     tilts = np.degrees(np.arccos(np.minimum(np.abs(lengthwise), 1)))
     times = np.arange(len(tilts)) / FRAMES_PER_S

@@ -18,7 +18,7 @@ WARM_UP_GAMES = 5
 def _sizes_mb(games: int) -> tuple[float, float, float]:
     """The most during a whole game; then after a few short games, and after many more."""
     process, sizes = psutil.Process(), []
-    setup = find_game("sushi-tower").set_up(name_players(["novice", "random"]), {}, None, find_level("full"))
+    setup = find_game("sushi-tower").set_up(name_players(["novice", "random"]), {}, None, find_level("fast"))
     play_game(Series(setup, ("novice", "novice"), 0, 1), 0, lambda _: sizes.append(process.memory_info().rss))
     short = Series(replace(setup, scene=tower(["###", "#.#", ".#.", "##."], ideal=False)), ("random",) * 2, 0, games)
     for seed in range(WARM_UP_GAMES + games):

@@ -11,16 +11,15 @@ from sim3d.engine.match import open_match, pile_of, recording_of
 from sim3d.engine.registry import find_game
 from sim3d.lab.bench.figures import Bench, Figure, Stopwatch
 from sim3d.lab.bench.staged import FRESH, legal_tower, tower
-from sim3d.physics.levels import Full
+from sim3d.physics.full import Full
 from sim3d.physics.solver import BASELINE
+from sim3d.physics.world import World
 
 HEIGHTS = (16, 19, 22, 25)
 
 
 def _time(trial: tuple[int, int, Full]) -> tuple[float, float]:
     """CPU seconds for an expert's turns with their recording, and for stepping the same towers bare for as long."""
-    from sim3d.physics.world import World
-
     height, turns, physics = trial
     game = find_game("sushi-tower")
     scene = tower(FRESH if height == len(FRESH) else legal_tower(height, random.Random(height), 5), ideal=False)

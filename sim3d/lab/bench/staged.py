@@ -1,31 +1,33 @@
 """Piles whose fate is known from statics, for the bench and the tests."""
 
 import json
+import math
 import random
 from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy as np
 
 from sim3d.engine.geometry import MM
-from sim3d.engine.pile import TOWER_GAP
+from sim3d.engine.pile import TOWER_GAP, lay_out
 from sim3d.engine.scene import Scene
 from sim3d.engine.scene_file import parse_scene
-from sim3d.physics.statics import tipping_margins
+from sim3d.physics.statics.layers import tipping_margins
 
-PIECES = 48
 LENGTH_MM, WIDTH_MM, THICKNESS_MM = 45, 15, 12
 FRESH = ("###",) * 16
+TOP_HEAVY = (".#.",) * 15 + ("###",) * 11
+IDEAL = "[pieces]\ntolerance_mm = 0\n"
 
 
 def tower(layers: Sequence[str], ideal: bool = True) -> Scene:
-    return parse_scene("[pieces]\ntolerance_mm = 0\n" * ideal + f"[tower]\nlayers = {json.dumps(list(layers))}")
+    return parse_scene(IDEAL * ideal + f"[tower]\nlayers = {json.dumps(list(layers))}")
 
 
 def overhang(pieces: int, share: float) -> Scene:
     """So many pieces lean out from one more, each by `share` of its limit, L/2i for the i-th from the top."""
-    text, x = "[pieces]\ntolerance_mm = 0\n", 0.0
-    for level in range(pieces + 1):
-        x += share * LENGTH_MM / (2 * (pieces + 1 - level)) if level else 0
-        text += f"[[piece]]\nat_mm = [{x}, 0, {THICKNESS_MM * (level + 0.5)}]\n"
-    return parse_scene(text)
+    xs = accumulate((share * LENGTH_MM / (2 * rank) for rank in range(pieces, 0, -1)), initial=0.0)
+    return singles([(x, 0, THICKNESS_MM * (level + 0.5)) for level, x in enumerate(xs)], [0] * (pieces + 1))
 
 
 def margin_mm(layers: Sequence[str]) -> float:
@@ -57,3 +59,36 @@ def legal_tower(height: int, rng: random.Random, least_margin_mm: float = 4) -> 
         rows = ["".join(layer) for layer in layers]
         if len(rows) == height and margin_mm(rows) >= least_margin_mm:
             return rows
+
+
+def tipping_pile(rng: random.Random, outside_mm: float = 1) -> Scene:
+    """A legal tower whose upper part has been slid until its centre of mass lies this far outside its support."""
+    while True:
+        layers = legal_tower(rng.randint(18, 28), rng)
+        narrow = [number for number, layer in enumerate(layers[:-2]) if layer in (".#.", "##.", ".##")]
+        if narrow:
+            break
+    cut = rng.choice(narrow)
+    side = {".#.": rng.choice((-1, 1)), "##.": 1, ".##": -1}[layers[cut]]  # towards the missing piece
+    poses = lay_out(tower(layers), 0).poses
+    centres = np.array([pose.at for pose in poses]) / MM
+    above, across = centres[:, 2] > THICKNESS_MM * (cut + 1), 0 if cut % 2 else 1
+    centres[above, across] += side * (WIDTH_MM / 2 + outside_mm) - centres[above, across].mean()
+    return singles(centres.tolist(), [math.degrees(pose.yaw) for pose in poses])
+
+
+def singles(centres_mm: Sequence[Sequence[float]], yaws_deg: Sequence[float], head: str = IDEAL) -> Scene:
+    rows = zip(centres_mm, yaws_deg, strict=True)
+    text = "".join(f"[[piece]]\nat_mm = {list(at)}\nturn_deg = [0, 0, {yaw}]\n" for at, yaw in rows)
+    return parse_scene(head + text)
+
+
+def forest(towers: int) -> Scene:
+    """A fresh tower to play on, and others beside it, to make so many."""
+    poses = lay_out(tower(FRESH), 0).poses
+    centres = [
+        [pose.at[0] / MM + 200 * n, pose.at[1] / MM, pose.at[2] / MM] for n in range(1, towers) for pose in poses
+    ]
+    return singles(
+        centres, [math.degrees(pose.yaw) for pose in poses] * (towers - 1), f"[tower]\nlayers = {list(FRESH)}\n"
+    )

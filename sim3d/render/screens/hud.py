@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sim3d.engine.film import as_frame
+from sim3d.engine.film import as_frame, axes_of
 from sim3d.engine.layout import Layout
 from sim3d.engine.moves import Felt
 from sim3d.engine.physical import Spot
 from sim3d.engine.scene import Topping
 from sim3d.render import palette
-from sim3d.render.boxes import axes_of, corners_of, outline, showing_corners
+from sim3d.render.boxes import corners_of, outline, showing_corners
 from sim3d.render.canvas import Box, Canvas
 from sim3d.render.evening import Seat
 from sim3d.render.icons import BAR, CROSS, TICK

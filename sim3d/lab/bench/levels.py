@@ -1,0 +1,111 @@
+"""The three levels against each other: speed, agreement and length, on real games of expert against expert."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from statistics import median
+
+import sim3d
+from sim3d.engine.match import pile_of, recording_of
+from sim3d.engine.moves import Felt
+from sim3d.engine.pile import lay_out
+from sim3d.engine.recording import Recording
+from sim3d.lab.bench.figures import Bench, Figure, Stopwatch
+from sim3d.lab.bench.trials import CAUSES, NUDGED, Trial, at_level, run_trials
+from sim3d.lab.series import play_out
+from sim3d.physics.levels import find_level
+from sim3d.physics.solver import BASELINE
+from sim3d.physics.world import World
+
+EXPERTS = ("expert", "expert")
+
+
+@dataclass(frozen=True)
+class Study:
+    turns: int
+    trials: list[Trial]
+    cpu_s: dict[str, float]  # by level; empty for a game that was not timed
+    same_feel: list[bool]  # for each tap, whether `fast` felt what `full` did
+
+
+def _game(seed: int, level: str) -> sim3d.Match:
+    match = sim3d.start("sushi-tower", 2, seed, options={"die": False}, physics=level)
+    play_out(match, EXPERTS)
+    return match
+
+
+def _turns(level: str, seed: int) -> int:
+    return _game(seed, level).view(0).turns.begun
+
+
+def _replayed(recording: Recording, level: str) -> tuple[float, list[sim3d.Match]]:
+    """The CPU time to settle the tower and play every move of a game from where it was made; and what came of each."""
+    opening, watch, games = recording.opening, Stopwatch(), at_level(recording, level)[:-1]
+    moves = [game.parse(game.to_move[0], step.move) for game, step in zip(games, recording.steps, strict=True)]
+    find_level(level).settle(opening.scene, lay_out(opening.scene, opening.seed))  # imports are not the level's cost
+    with watch.running():
+        find_level(level).settle(opening.scene, lay_out(opening.scene, opening.seed))
+        for game, move in zip(games, moves, strict=True):
+            game.play(game.to_move[0], move)
+    return watch.seconds, games
+
+
+def _baseline_s(recording: Recording) -> float:
+    """Bare steps, with no hand and no settling, for as long as each move took. A tower that the baseline would
+    wrongly drop adds nothing."""
+    watch = Stopwatch()
+    for game, step in zip(at_level(recording, "full"), recording.steps, strict=False):
+        assert step.outcome
+        world = World(recording.opening.scene, pile_of(game), BASELINE)
+        with watch.running():
+            world.step(round(step.outcome.film.seconds * BASELINE.steps_per_s))
+        world.close()
+    return watch.seconds
+
+
+def _study(careless: int, experts: int, timed: int, seed: int) -> Study:
+    with (watch := Stopwatch()).running():
+        match = _game(seed, "full")
+    recording, cpu_s = recording_of(match), {}
+    fast_s, after_fast = _replayed(recording, "fast")
+    if seed < timed:
+        cpu_s = {"full": watch.seconds, "fast": fast_s, "statics": _replayed(recording, "statics")[0]}
+        cpu_s["baseline"] = _baseline_s(recording)
+    last = [[game.view(0).events[-1] for game in games] for games in (at_level(recording, "full")[1:], after_fast)]
+    feel = [a.loose == b.loose for a, b in zip(*last, strict=True) if isinstance(a, Felt) and isinstance(b, Felt)]
+    return Study(match.view(0).turns.begun, run_trials(recording, careless, experts), cpu_s, feel)
+
+
+def _agreement(trials: list[Trial], level: str) -> Iterator[Figure]:
+    tried = [trial for trial in trials if level in trial.fell]
+    for fell, target in ((False, 95), (True, 90)):
+        group = [trial for trial in tried if trial.fell["full"] == fell]
+        agreed = [trial for trial in group if trial.fell[level] == fell]
+        note = f"{len(agreed)} of {len(group)}"
+        for cause in CAUSES if fell else ():
+            note += f"; {cause} {sum(t.cause == cause for t in agreed)} of {sum(t.cause == cause for t in group)}"
+        share = 100 * len(agreed) / len(group) if group else None
+        name = f"{level} agrees on moves that {'fall' if fell else 'stand'}"
+        yield Figure(name, share, "%", at_least=target if level == "fast" else None, note=note)
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    timed = bench.size(1, 3)
+    studies = bench.map(partial(_study, bench.size(10, 22), bench.size(5, 18), timed), range(bench.size(2, 14)))
+    cpu_s = {level: sum(study.cpu_s[level] for study in studies[:timed]) for level in studies[0].cpu_s}
+    for level, target in (("fast", 10), ("statics", 300), ("full", None)):
+        speed = cpu_s["baseline"] / cpu_s[level]
+        yield Figure(f"Speed of {level}, against the baseline", speed, "x", at_least=target, note=f"{timed} games")
+    for level in ("fast", "statics", NUDGED):
+        yield from _agreement([trial for study in studies for trial in study.trials], level)
+    feel = [same for study in studies for same in study.same_feel]
+    yield Figure("A tap feels the same at fast as at full", 100 * sum(feel) / len(feel), "%", note=f"{len(feel)} taps")
+    turns = sorted(study.turns for study in studies)
+    yield Figure("Median game at full", median(turns), "turns", note=f"{len(turns)} games, {turns[0]} to {turns[-1]}")
+    for level in ("fast", "statics"):
+        theirs = sorted(bench.map(partial(_turns, level), range(bench.size(6, 40))))
+        note = f"{median(theirs):g} turns over {len(theirs)} games, {theirs[0]} to {theirs[-1]}"
+        most, least = (
+            (1.1, 0.9) if level == "fast" and bench.long else (None, None)
+        )  # two games give no median to speak of
+        yield Figure(f"Median game at {level}, against that", median(theirs) / median(turns), "x", most, least, note)

@@ -1,0 +1,24 @@
+"""What the hand and the watcher need of a world, whichever kind it is."""
+
+from typing import Protocol
+
+from sim3d.engine.film import Frame
+from sim3d.engine.geometry import Pose, Vector
+
+
+class Bodies(Protocol):
+    size: Vector
+    mass: float
+    step_s: float
+
+    def pose(self, piece: int) -> Pose: ...
+
+    def velocity(self, piece: int) -> tuple[Vector, Vector]: ...
+
+    def push(self, piece: int, at: Vector, force: Vector, torque: Vector) -> None: ...
+
+    def step(self, steps: int = 1) -> None: ...
+
+    def frame(self) -> Frame: ...
+
+    def expect_sliding(self, sliding: bool) -> None: ...

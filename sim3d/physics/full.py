@@ -1,0 +1,58 @@
+"""The level `full`: every piece free, always. It is the reference for the other two."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sim3d.engine.film import FRAMES_PER_S
+from sim3d.engine.geometry import MM
+from sim3d.engine.physical import Outcome, Task
+from sim3d.engine.pile import Pile
+from sim3d.engine.scene import Scene
+from sim3d.physics.hand import Tremor
+from sim3d.physics.rig import Rig, outcome_of
+from sim3d.physics.solver import Solver
+from sim3d.physics.stepper import FullStepper
+from sim3d.physics.world import World
+
+# Uneven pieces take a second or two to find their seats. Play begins when they have stopped to within this.
+SETTLED = 0.02 * MM
+MAX_SETTLING_S = 4.0
+
+
+@dataclass(frozen=True)
+class Full:
+    name: str = "full"
+    solver: Solver | None = None  # chosen for each pile, unless a benchmark pins it
+
+    def settle(self, scene: Scene, pile: Pile) -> Outcome:
+        def restless(rig: Rig) -> bool:
+            watcher = rig.watcher
+            return watcher.seconds < MAX_SETTLING_S and watcher.fell_s is None and watcher.moved(0.3) > SETTLED
+
+        # Twice, since the first time leaves friction strained, and rebuilding the world releases that with a jolt.
+        first = self._leave(scene, pile, restless)
+        return first if first.fell_s is not None else self._leave(scene, pile.resting(first), restless)
+
+    def idle(self, scene: Scene, pile: Pile, seconds: float, progress: Callable[[float], None] | None) -> Outcome:
+        def early(rig: Rig) -> bool:
+            if progress:
+                progress(rig.watcher.seconds)
+            return len(rig.watcher.frames) <= round(seconds * FRAMES_PER_S)
+
+        return self._leave(scene, pile, early)
+
+    def begin(self, scene: Scene, pile: Pile, task: Task, tremor: random.Random) -> FullStepper:
+        return self.stepper(scene, pile, task, Tremor(scene.hand.tremor_mm * MM, tremor))
+
+    def stepper(self, scene: Scene, pile: Pile, task: Task, tremor: Tremor) -> FullStepper:
+        return FullStepper(World(scene, pile, self.solver), pile, task, tremor)
+
+    def _leave(self, scene: Scene, pile: Pile, going_on: Callable[[Rig], bool]) -> Outcome:
+        world = World(scene, pile, self.solver)
+        rig = Rig(world)
+        while going_on(rig):
+            rig.run(1 / FRAMES_PER_S)
+        outcome = outcome_of(rig.watcher.frames, world.loads(), fell_s=rig.watcher.fell_s)
+        world.close()
+        return outcome

@@ -1,0 +1,1 @@
+"""What holds a resting pile up, worked out with no time steps."""
