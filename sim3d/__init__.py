@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from sim3d.bots.roster import make_bot
 from sim3d.engine.chance import fresh_seed
-from sim3d.engine.errors import BadInput, IllegalMove
+from sim3d.engine.errors import BadInput, IllegalMove, whole_number
 from sim3d.engine.game import Strategy
 from sim3d.engine.match import Match, open_match
 from sim3d.engine.registry import find_game
@@ -29,7 +29,7 @@ def start(
 ) -> Match:
     """Begin a game. By default it has two players, a fresh seed, and its own scene."""
     setup = find_game(game).set_up(players, options or {}, scene, find_level(physics))
-    return open_match(setup, fresh_seed() if seed is None else seed)
+    return open_match(setup, fresh_seed() if seed is None else whole_number("seed", seed))
 
 
 def load(path: str | os.PathLike[str]) -> Match:

@@ -10,7 +10,12 @@ import typer
 from sim3d.cli import bench, games, play, replay, rules, run, simulate
 from sim3d.engine.errors import BadInput, Unavailable
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 for command in (play.play, replay.replay, run.run, simulate.simulate, games.games, rules.rules, bench.bench):
     app.command()(command)
 

@@ -28,4 +28,6 @@ def read_options(written: list[str] | None) -> dict[str, str]:
 
 
 def read_players(written: str) -> list[str]:
-    return [name.strip().lower() for name in written.split(",") if name.strip()]
+    return [
+        name.strip().lower() if name.strip().isalpha() else name.strip() for name in written.split(",") if name.strip()
+    ]

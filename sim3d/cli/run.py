@@ -1,4 +1,3 @@
-import tempfile
 from pathlib import Path
 from statistics import median
 from typing import Annotated
@@ -10,6 +9,7 @@ from sim3d.cli import flags
 from sim3d.cli.output import console, print_json, progress_bar, replay_command, table
 from sim3d.engine.chance import fresh_seed
 from sim3d.engine.errors import BadInput
+from sim3d.engine.files import check_writable
 from sim3d.engine.registry import find_game
 from sim3d.lab.series import GameRow, Series, name_players, play_series, standings
 from sim3d.physics.levels import find_level
@@ -40,7 +40,7 @@ def run(
         make_bot(found, bot)
     setup = found.set_up(name_players(bots), flags.read_options(option), scene, find_level(physics))
     if record:
-        _check_writable(record)
+        check_writable(record)
     series = Series(setup, tuple(bots), fresh_seed() if seed is None else seed, games, record)
     rows: list[GameRow] = []
     try:
@@ -49,15 +49,6 @@ def run(
         if rows:
             rows.sort(key=lambda row: row.seed)
             (_print_json if as_json else _print_tables)(series, rows)
-
-
-def _check_writable(folder: Path) -> None:
-    """Before the games, not after the first one."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise BadInput(f"Cannot record into the folder {folder}: {error.strerror}.") from None
 
 
 def _play(series: Series, jobs: int, rows: list[GameRow]) -> None:
@@ -90,6 +81,6 @@ def _print_tables(series: Series, rows: list[GameRow]) -> None:
         listing.add_row(player.name, str(standing.wins), f"{standing.win_rate:.0%}", f"{standing.mean_score:.1f}")
     out.print(listing, "")
     count = f"{len(rows)} game{'s' * (len(rows) != 1)}"
-    out.print(f"{count} from seed {series.first_seed}, of a median {median(row.turns for row in rows):g} turns.")
+    out.print(f"{count} from seed {series.first_seed}. Median turns: {median(row.turns for row in rows):g}.")
     if rows[0].recording:
         out.print(f"Watch one with: {replay_command(rows[0].recording)}", soft_wrap=True)

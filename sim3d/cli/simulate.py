@@ -1,14 +1,19 @@
+import math
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sim3d.cli import flags
 from sim3d.cli.output import print_json, progress_bar, replay_command
+from sim3d.engine.files import check_file_name, check_writable
 from sim3d.engine.geometry import MM
 from sim3d.engine.scene_file import read_scene
-from sim3d.lab.idle import leave_alone
+from sim3d.lab.idle import Idle, leave_alone
 from sim3d.physics.levels import find_level
+
+if TYPE_CHECKING:
+    from sim3d.physics.statics.balance import Balance
 
 
 def simulate(
@@ -24,17 +29,48 @@ def simulate(
     Example: sushi simulate collapse --record fall.sushi
     """
     table, level = read_scene(scene), find_level(physics)
+    if record:
+        check_file_name(record)
+        check_writable(record.parent)
     with progress_bar() as progress:
         bar = progress.add_task("Simulating", total=seconds)
         idle = leave_alone(table, seconds, level, seed or 0, lambda done: progress.update(bar, completed=done))
     if record:
         idle.recording.save(record)
+    found = _balance(idle) if level.name == "statics" else None
     if as_json:
         pieces = [{"at_mm": [round(metres / MM, 4) for metres in pose.at]} for pose in idle.outcome.poses]
-        moved_mm = round(idle.moved_mm, 4)
-        print_json({"fell": idle.fell, "fell_s": idle.outcome.fell_s, "moved_mm": moved_mm, "pieces": pieces})
+        report: dict[str, object] = {
+            "fell": idle.fell,
+            "fell_s": idle.outcome.fell_s,
+            "moved_mm": round(idle.moved_mm, 4),
+            "pieces": pieces,
+        }
+        if found:
+            margin_mm = round(found.margin_mm, 3) if math.isfinite(found.margin_mm) else None
+            report["statics"] = {"margin_mm": margin_mm, "hinge": found.hinge, "carries": found.carries}
+        print_json(report)
         return
-    verdict = f"It fell after {idle.outcome.fell_s:.2f} s." if idle.fell else f"It stood for {seconds:g} s."
-    print(f"{verdict} Of its {len(idle.outcome.poses)} pieces, the furthest moved {idle.moved_mm:.2f} mm.")
+    if found:
+        print(_in_words(found))
+    else:
+        verdict = f"It fell after {idle.outcome.fell_s:.2f} s." if idle.fell else f"It stood for {seconds:g} s."
+        print(f"{verdict} Of its {len(idle.outcome.poses)} pieces, the furthest moved {idle.moved_mm:.2f} mm.")
     if record:
         print(f"Watch it with: {replay_command(record)}")
+
+
+def _balance(idle: Idle) -> "Balance":
+    from sim3d.physics.statics.balance import balance  # SciPy is slow to import
+
+    return balance(idle.recording.opening.scene, idle.recording.opening.pile)
+
+
+def _in_words(found: "Balance") -> str:
+    if not found.hinge:
+        return "It stands." if found.stands else "It cannot stand: some piece slides or drops."
+    count = len(found.hinge.moving)
+    where = f"{count} piece{'s' * (count != 1)} on the face {found.hinge.height_mm:.0f} mm above the table"
+    if found.stands:
+        return f"It stands, with {found.margin_mm:.1f} mm to spare. The first to tip would be {where}."
+    return f"It tips, by {-found.margin_mm:.1f} mm: {where}."

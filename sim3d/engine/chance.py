@@ -10,8 +10,8 @@ def stream(seed: int, name: str, count: int = 0) -> random.Random:
 
 
 def fresh_seed() -> int:
-    """A seed short enough to read off the screen and type again."""
-    return random.SystemRandom().randrange(1_000_000)
+    """Short enough to type again, and too long for a strategy to find by trying them all against what it sees."""
+    return random.SystemRandom().randrange(10**12)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """What goes wrong through no fault of ours, worded for the person who can put it right."""
 
 import difflib
+import operator
 import os
 from collections.abc import Iterable
+from typing import Any
 
 
 class BadInput(ValueError):
@@ -20,6 +22,14 @@ class Unavailable(RuntimeError):
 def command(arguments: str) -> str:
     """A command line to suggest. Whoever came through the launcher has no `sushi` on their path."""
     return f"{os.environ.get('SUSHI_COMMAND', 'sushi')} {arguments}"
+
+
+def whole_number(name: str, value: Any, error: type[BadInput] = BadInput) -> int:
+    """NumPy's integers too, as plain ones, which a recording can hold."""
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise error(f"{name} must be a whole number, not {value!r:.60}.") from None
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> BadInput:

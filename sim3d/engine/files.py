@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import tempfile
 import uuid
 from pathlib import Path
 
@@ -40,11 +41,28 @@ def read_text(path: Path, limit: int) -> str:
     wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     # What we read is ASCII, so bytes of a legacy code page can only be in a comment, or else fail later by name.
     text = content.decode("utf-16" if wide else "utf-8-sig", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ")
+
+
+def check_writable(folder: Path) -> None:
+    """For use before long work, not after it."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except FileExistsError:
+        raise BadInput(f"Cannot record into {folder}: it is a file, not a folder.") from None
+    except OSError as error:
+        raise BadInput(f"Cannot record into the folder {folder}: {error.strerror}.") from None
+
+
+def check_file_name(path: Path) -> None:
+    if path.is_dir():
+        raise BadInput(f"{path} is a folder. Name a file, such as {path / 'game.sushi'}.")
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Afterwards `path` holds all of `content`, or what it held before."""
+    check_file_name(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:

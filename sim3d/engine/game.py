@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 from sim3d.engine.chance import Chance
-from sim3d.engine.errors import BadInput, IllegalMove
+from sim3d.engine.errors import BadInput, IllegalMove, whole_number
 from sim3d.engine.layout import Layout
 from sim3d.engine.moves import Event, Move
 from sim3d.engine.options import Option, resolve
@@ -59,7 +59,8 @@ class Game(ABC):
         """Check what was asked for, and fill in the rest."""
         if players is None:
             players = min(max(2, cls.seats[0]), cls.seats[-1])
-        if isinstance(players, int):
+        if not isinstance(players, Sequence):
+            players = whole_number("players", players)
             cls.check_seats(players)
             players = [Player(f"Player {seat + 1}", colour=seat) for seat in range(players)]
         if not all(isinstance(player, Player) for player in players):

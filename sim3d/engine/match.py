@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from sim3d.engine.chance import Chance, stream
-from sim3d.engine.errors import BadInput, IllegalMove
+from sim3d.engine.errors import BadInput, IllegalMove, whole_number
 from sim3d.engine.game import Game
 from sim3d.engine.layout import Layout
 from sim3d.engine.moves import Guided, Move
@@ -74,10 +74,11 @@ class Match:
         return f"<Match {self._game.id}, turn {self._game.turns.begun}, {state}>"
 
     def _check_seat(self, seat: int) -> None:
-        if seat not in self._game.everyone:
+        if whole_number("A seat", seat, IllegalMove) not in self._game.everyone:
             raise IllegalMove(f"There is no seat {seat!r}: they run from 0 to {self._game.turns.seats - 1}.")
 
     def _check_turn(self, seat: int) -> None:
+        self._check_seat(seat)
         if self.result:
             raise IllegalMove("The game is over.")
         if seat not in self.to_move:
@@ -94,7 +95,7 @@ class Match:
         self, seat: int, move: Move | None, outcome: Outcome | None, recorded: Iterator[int] | None = None
     ) -> None:
         """Apply a legal move, or with none a concession, and then chance."""
-        game = self._game
+        game, seat = self._game, int(seat)
         if outcome:
             game.pile = game.pile.resting(outcome)
         if move is None:

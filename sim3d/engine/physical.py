@@ -116,6 +116,7 @@ class Glimpse:
     spots: tuple[Spot, ...]
     over: str | None  # the spot on which a release would set the piece down
     fallen: bool
+    tap: bool
 
 
 class Stepper(Protocol):

@@ -62,7 +62,7 @@ def parse_scene(text: str) -> Scene:
         else:
             merged[name] = merged.get(name, {}) | _known_keys(content, keys, f"[{name}] key")
     try:
-        scene = msgspec.convert(merged, Scene)
+        scene = msgspec.convert(merged, Scene, strict=False)  # a number may be in quotes
     except msgspec.ValidationError as error:
         raise BadInput(_in_file_terms(str(error))) from None
     scene = dataclasses.replace(

@@ -104,6 +104,7 @@ class FullStepper:
             spots=tuple(dataclasses.replace(spot, pose=gestures.follow(spot)) for spot in gestures.spots),
             over=gestures.spot.name if gestures.spot else None,
             fallen=self._watcher.fell_s is not None,
+            tap=isinstance(work.task, Probe),
         )
 
     def _is_over(self, released_tick: int) -> bool:

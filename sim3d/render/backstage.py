@@ -1,11 +1,14 @@
 """The process that thinks and simulates, so that the window never waits. Stepping holds the GIL, so no thread would do.
 
-It keeps a match of its own, and reports the opening, then for each move a glimpse a frame and the finished step.
+It keeps a match of its own, and reports the opening, then for each move its finished step. A move that
+takes time to simulate is also reported as it goes, a glimpse a frame.
 """
 
 import contextlib
 import multiprocessing
+import queue
 import signal
+import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -46,23 +49,36 @@ class Backstage:
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs, setup, seed, bots), daemon=True)
-        self._process.start()
+        # Ctrl-C is the window's to handle. The process inherits this, and so is deaf to it from its first moment.
+        hearing = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            self._process.start()
+        finally:
+            signal.signal(signal.SIGINT, hearing)
         theirs.close()
+        # A pipe may hold only two or three glimpses, so reading it once a frame would hold the simulation back.
+        self._reports: queue.SimpleQueue[Report] = queue.SimpleQueue()
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def _read(self) -> None:
+        with contextlib.suppress(EOFError, OSError):
+            while True:
+                self._reports.put(self._pipe.recv())
+        self._reports.put(Trouble("The simulation's process has stopped."))
 
     def send(self, message: Order | Aim) -> None:
         with contextlib.suppress(OSError):  # `receive` will say that it has gone
             self._pipe.send(message)
 
     def receive(self) -> Report | None:
-        """The next report, if one is ready. Unread reports hold the process back."""
-        try:
-            return self._pipe.recv() if self._pipe.poll() else None
-        except (EOFError, OSError):
-            return Trouble("The simulation's process has stopped.")
+        """The next report, if one is ready."""
+        return None if self._reports.empty() else self._reports.get()
 
     def close(self) -> None:
         self._process.terminate()
         self._process.join()
+        self._reader.join()
         self._pipe.close()
 
 

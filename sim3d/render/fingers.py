@@ -23,13 +23,14 @@ class Fingers:
         self, session: Session, stage: Stage, orbit: Orbit, pointer: Pointer, say: Callable[[str], None]
     ) -> None:
         self._session, self._stage, self._orbit, self._pointer, self._say = session, stage, orbit, pointer, say
-        self.pressed: tuple[Hit, Pixel] | None = None
+        self.pressed: tuple[Hit, Pixel] | None = None  # a press that is neither a tap nor a drag yet
         self.rail: Rail | None = None  # while a piece is in the hand
         self.turn_deg = 0.0
-        self._grip_on_piece: Array | None = None
+        self._grip: tuple[int, Array] | None = None  # the piece and the point on it, until the button is let go
         self._down = False  # the button, and it is ours
-        self._letting_go = False
+        self._next_tap: tuple[int, bool] | None = None  # a click that came while the last move was still going
         self._sent: Aim | None = None
+        self._turn = 0  # in which the piece was taken
 
     @property
     def phase(self) -> Phase | None:
@@ -48,39 +49,45 @@ class Fingers:
 
     def strain_line(self) -> tuple[Pixel, Pixel] | None:
         """From where the piece is gripped to the pointer."""
-        if self.phase is not Phase.PULLING or not self._down or not self.pressed or self._grip_on_piece is None:
+        if self.phase is not Phase.PULLING or self._grip is None:
             return None
-        row = self._stage.frame[[self.pressed[0].piece]]
-        x, y = self._orbit.project(row[0, :3] + self._grip_on_piece @ axes_of(row)[0])
+        row = self._stage.frame[[self._grip[0]]]
+        x, y = self._orbit.project(row[0, :3] + self._grip[1] @ axes_of(row)[0])
         return (x, y), self._pointer.at
 
     def handle(self, event: Input) -> bool:
         if self.phase in (Phase.RISING, Phase.HOVERING):
             return self._carry(event)
         if isinstance(event, Pressed) and event.button == "left" and (hit := self.hit(event.at)):
-            self._down = True
-            self.pressed = self.pressed if self.rail else (hit, event.at)
+            self._down, self.pressed = True, (hit, event.at)
         elif not self._down:
             return False
         elif isinstance(event, Moved):
             self._begin_drag(event.at)
         elif isinstance(event, Released) and event.button == "left":
-            self._down = False
-            if self.phase is Phase.PULLING and self.rail:
-                self._letting_go = True
-                self._steer(self.rail.aim(event.at, release=True))
-            elif self.pressed and not self.rail:
-                if not event.cancelled:
-                    self._tap(self.pressed[0].piece, event.shift)
-                self.pressed = None
+            if self.pressed and not event.cancelled and not self._has_dragged(event.at):
+                self._next_tap = (self.pressed[0].piece, event.shift)
+            self.let_go()
+            self.update()
         return not isinstance(event, Key)  # the camera holds still under a grip
 
+    def let_go(self) -> None:
+        """As if the button had come up, but with no click. A piece that is clear stays in the hand."""
+        if self.phase is Phase.PULLING and self.rail and self._grip:
+            self._steer(self.rail.aim(self._pointer.at, release=True))
+        self._down, self.pressed, self._grip = False, None, None
+
     def update(self) -> None:
-        if self.rail and not self._session.waiting:
-            self.rail, self.pressed = None, None
-        if self._down:
-            self._begin_drag(self._pointer.at)
-        if self.phase is Phase.PULLING and self.rail and not self._letting_go:
+        """A press or a click made while the last move was ending takes effect now, unless the turn has passed."""
+        if not self._session.waiting:
+            if self.rail and self._turn != self._session.turn:
+                self.pressed = self._next_tap = None
+            self.rail = self._grip = None
+            if self._next_tap:
+                self._tap(*self._next_tap)
+                self._next_tap = None
+        self._begin_drag(self._pointer.at)
+        if self.phase is Phase.PULLING and self.rail and self._grip:
             self._steer(self.rail.aim(self._pointer.at))
         elif self.phase is Phase.HOVERING:
             self._steer(self._hover_aim(self._pointer.at))
@@ -95,28 +102,29 @@ class Fingers:
         return None
 
     def _tap(self, piece: int, shift: bool) -> None:
-        if not self._session.waiting and (handle := self._may_touch(piece)):
+        if handle := self._may_touch(piece):
             firmly = shift or (handle.felt is not None and not handle.felt.loose)
             if tap := handle.firm_tap if firmly else handle.tap:
                 self._session.order(tap)
             else:
                 self._say("No more tapping: drag the piece out.")
 
+    def _has_dragged(self, at: Pixel) -> bool:
+        return self.pressed is not None and math.dist(at, self.pressed[1]) >= DRAG_AFTER * self._orbit.size[1]
+
     def _begin_drag(self, at: Pixel) -> None:
-        """A drag that begins while a tap is still being felt starts when the tap is over."""
-        if self.rail or not self.pressed or self._session.waiting:
+        if not self.pressed or self._session.waiting or not self._has_dragged(at):
             return
-        hit, pressed = self.pressed
-        if math.dist(at, pressed) < DRAG_AFTER * self._orbit.size[1]:
-            return
+        (hit, (x, y)), self.pressed = self.pressed, None
         handle = self._may_touch(hit.piece)
         if not handle or not handle.drag:
-            self.pressed = None
             return
-        frame = self._stage.frame
-        self.rail = choose_rail(frame, self._stage.size, hit, self._orbit, pressed, at)
-        self._grip_on_piece = axes_of(frame)[hit.piece] @ (hit.point - frame[hit.piece, :3])
-        self.turn_deg, self._letting_go, self._sent = 0.0, False, self.rail.aim(at)
+        # The pull counts from where the drag became one, so that a sloppy click does not commit anybody to a piece.
+        slack = DRAG_AFTER * self._orbit.size[1] / math.dist(at, (x, y)) * 0.99
+        start, frame = (x + (at[0] - x) * slack, y + (at[1] - y) * slack), self._stage.frame
+        self.rail = choose_rail(frame, self._stage.size, hit, self._orbit, start, at)
+        self._grip = (hit.piece, axes_of(frame)[hit.piece] @ (hit.point - frame[hit.piece, :3]))
+        self.turn_deg, self._turn, self._sent = 0.0, self._session.turn, self.rail.aim(at)
         self._session.order(handle.drag, self._sent)
 
     def _carry(self, event: Input) -> bool:

@@ -11,8 +11,8 @@ from sim3d.engine.physical import Aim, Glimpse, Phase
 from sim3d.engine.recording import CONCEDE, Journal, Opening, Step
 from sim3d.render.backstage import Backstage, Order, Report, Trouble
 from sim3d.render.evening import Evening
+from sim3d.replay.reel import glimpses_of
 
-_AHEAD = 900  # reports; a bot simulates up to about fifteen seconds ahead of what is shown
 BOT_TAP_PACE = 2.5  # a bot's taps are shown this much faster, so that its turn takes about five seconds
 
 
@@ -62,13 +62,14 @@ class Session:
 
     def advance(self, seconds: float) -> list[Event]:
         """Show so much more of the game. Returns what the players have newly witnessed."""
-        while len(self._reports) < _AHEAD and (report := self._backstage.receive()):
-            self._reports.append(report)
-            if isinstance(report, Trouble):
-                break
-        tapping = self.glimpse is not None and not self.glimpse.spots and not self.glimpse.fallen
-        hurry = tapping and (
-            not self.persons_turn or (self.glimpse is not None and self.glimpse.phase is Phase.RELEASED)
+        if not self._reports:
+            self._fetch()
+        glimpse = self.glimpse
+        hurry = (
+            glimpse
+            and glimpse.tap
+            and not glimpse.fallen
+            and (not self.persons_turn or glimpse.phase is Phase.RELEASED)
         )
         self._clock += seconds * (BOT_TAP_PACE if hurry else 1)
         while self._reports:
@@ -85,6 +86,17 @@ class Session:
                 return self._take(report)
         self._clock = self.glimpse.seconds if self.glimpse else 0.0  # the simulation is behind: wait for it
         return []
+
+    def _fetch(self) -> None:
+        """All that is ready, to the end of one move. One that was not reported as it went is shown from its film."""
+        streamed = self.glimpse is not None
+        while report := self._backstage.receive():
+            if isinstance(report, Step) and report.outcome and not streamed:
+                self._reports += glimpses_of(report.outcome)
+            self._reports.append(report)
+            streamed = True
+            if not isinstance(report, Glimpse):
+                break
 
     def close(self) -> None:
         self._backstage.close()

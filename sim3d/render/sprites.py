@@ -24,6 +24,11 @@ def text_width(text: str, pixels: int) -> float:
     return font(pixels).getlength(text)
 
 
+def can_draw(character: str) -> bool:
+    """A character that the font lacks comes out as the same box as any other."""
+    return bytes(font(24).getmask(character)) != bytes(font(24).getmask("\U0010fffd"))
+
+
 def _ink(colour: str, cover: Array) -> Image.Image:
     *rgb, alpha = ImageColor.getcolor(colour, "RGBA")  # type: ignore[misc]
     image = Image.new("RGBA", cover.shape[::-1], tuple(rgb))

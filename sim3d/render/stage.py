@@ -75,9 +75,15 @@ class Stage:
         self.changed |= bool(len(moved))
 
     def tint(self, tints: Mapping[int, Tint]) -> None:
+        """Paint pieces in one plain colour each."""
         if tints != self._tints:
             for piece, node in enumerate(self._pieces):
-                node.set_color_scale(*tints.get(piece, (1, 1, 1)), 1)
+                if piece in tints:
+                    node.set_color(*tints[piece], 1, priority=1)
+                    node.set_texture_off(1)
+                else:
+                    node.clear_color()
+                    node.clear_texture()
             self._tints, self.changed = tints, True
 
     def haunt(self, piece: int | None, spots: Sequence[Spot] = (), over: str | None = None) -> None:

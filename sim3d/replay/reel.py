@@ -11,11 +11,14 @@ from numpy.typing import NDArray
 
 from sim3d.engine.errors import BadInput
 from sim3d.engine.film import FRAMES_PER_S, Film, Frame, as_frame, blend
+from sim3d.engine.geometry import MM
+from sim3d.engine.physical import Glimpse, Outcome, Phase
 from sim3d.engine.recording import Recording, read_recording
 from sim3d.engine.registry import find_game
 from sim3d.replay.resume import positions
 
 RUN_UP_S = 1.2  # a fall is shown from this long before the first piece drops
+_TAP_S = 0.28
 
 
 @dataclass(frozen=True)
@@ -87,3 +90,21 @@ def read_reel(path: str | os.PathLike[str]) -> Reel:
         return Reel(recording)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
+
+
+def glimpses_of(outcome: Outcome) -> list[Glimpse]:
+    """A finished move, frame by frame, as if it were under way. The hand's phases are read off its piece."""
+    assert outcome.piece is not None
+    frames = outcome.film.unpack()
+    path = frames[:, outcome.piece, :3]
+    lifted = np.maximum.accumulate(path[:, 2] > path[0, 2] + 1 * MM)
+    arrived = np.maximum.accumulate((np.linalg.norm(path - path[-1], axis=1) > 0.3 * MM)[::-1])[::-1] == 0
+    tap = outcome.spot is None and outcome.fell_s is None
+    glimpses = []
+    for number, frame in enumerate(frames):
+        seconds = number / FRAMES_PER_S
+        fallen = outcome.fell_s is not None and seconds >= outcome.fell_s
+        over = fallen or (seconds > _TAP_S if tap else arrived[number])
+        phase = Phase.RELEASED if over else Phase.PLACING if lifted[number] else Phase.PULLING
+        glimpses.append(Glimpse(frame, seconds, outcome.piece, phase, 0.0, (), None, fallen, tap))
+    return glimpses

@@ -79,6 +79,9 @@ def test_simulate_reports_the_tower_then_the_single_pieces(scene_file):
         ("simulate missing.toml", "Cannot read missing.toml"),
         ("simulate pyproject.toml", "Unknown table 'build-system'"),
         ("simulate tower --seconds nan", "0 to 3600 seconds"),
+        ("simulate tower --record .", "is a folder"),
+        ("run sushi-tower --record pyproject.toml", "it is a file"),
+        ("play sushi-tower --physics statics", "nothing to watch"),
         ("replay pyproject.toml", "not a sushi-table recording"),
         ("bench everything", "Unknown part"),
     ],
@@ -98,3 +101,18 @@ def test_with_no_display_play_points_to_run(arguments):
     assert "no display" in done.stderr
     assert "sushi run" in done.stderr
     assert len(done.stderr.splitlines()) == 1
+
+
+def test_simulate_by_statics_gives_the_margin_and_the_face(scene_file):
+    report = as_json("simulate", scene_file("###", "###", "..#", "###"), "--physics", "statics")
+    assert report["fell"]
+    assert (report["statics"]["margin_mm"], report["statics"]["hinge"]["under"]) == (-7.8, [6])
+
+
+def test_the_bench_reports_figures_against_their_targets():
+    rows = as_json("bench", "memory")
+    assert [(row["part"], row["unit"], row["at_most"]) for row in rows] == [
+        ("memory", "MB", 250),
+        ("memory", "x", 1.05),
+    ]
+    assert all(row["value"] > 0 for row in rows)

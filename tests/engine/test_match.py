@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 import sim3d
@@ -131,6 +132,9 @@ def test_an_imagined_match_fits_the_view_and_draws_its_own_thicknesses(small):
     ("arguments", "words"),
     [
         ({"game": "sushi-towr"}, "Did you mean 'sushi-tower'"),
+        ({"seed": 1.5}, "seed must be a whole number"),
+        ({"players": 2.0}, "players must be a whole number"),
+        ({"options": ["die"]}, "maps names to values"),
         ({"players": 7}, "1 to 6 players"),
         ({"options": {"dice": False}}, "Did you mean 'die'"),
         ({"options": {"die": "maybe"}}, "true or false"),
@@ -155,3 +159,16 @@ def test_loading_and_listing_import_neither_pybullet_nor_panda3d(small, tmp_path
     )
     done = subprocess.run([sys.executable, "-c", program, tmp_path / "game.sushi"], capture_output=True, text=True)
     assert done.stdout.splitlines()[-1] == "[]", done.stderr
+
+
+def test_numpy_integers_play_and_save(scene_file, tmp_path):
+    match = sim3d.start("sushi-tower", np.int64(2), np.int64(3), scene=scene_file("###", "###"))
+    seat = np.int64(match.to_move[0])
+    match.play(seat, match.moves(seat)[0])
+    match.save(tmp_path / "game.sushi")
+    assert sim3d.load(tmp_path / "game.sushi").view(0) == match.view(0)
+
+
+def test_a_view_cannot_change_the_rules(small):
+    with pytest.raises(TypeError):
+        small().view(0).setup.options["die"] = True

@@ -54,6 +54,7 @@ def test_named_toppings_are_kept_and_a_large_scene_opens_another_box():
         codecs.BOM_UTF8 + SCENE.encode(),
         SCENE.replace("\n", "\r\n").encode(),
         SCENE.encode("utf-16"),
+        SCENE.replace(" = 6.0", '\N{NO-BREAK SPACE}= "6"').encode(),
         SCENE.encode("shift_jis"),
         SCENE.replace("6.0", "6")
         .replace("[pieces]", "[Pieces]")

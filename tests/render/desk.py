@@ -97,11 +97,11 @@ class Desk:
             image.save(Path(folder) / f"{name}.png")
         return image
 
-    def sit(self, kinds="you", seed=0, scene=None, **options):
+    def sit(self, kinds="you", seed=0, scene=None, physics=None, **options):
         """Begins Sushi Tower, as `sushi play` would."""
         game = find_game("sushi-tower")
         seats = seats_for(game, kinds.split(","))
-        setup = game.set_up([seat.player for seat in seats], {"die": False, **options}, scene, find_level("full"))
+        setup = game.set_up([seat.player for seat in seats], {"die": False, **options}, scene, find_level(physics))
         self.window.play(Evening(setup, seats), seed)
         self.until(lambda: self.screen.session.match)
         self.settle()

@@ -90,14 +90,15 @@ def test_a_whole_game_with_one_button(desk):
 
     # The same seed and moves give the same game with no window and no clock.
     recording = read_recording(session.path)
-    headless = sim3d.start("sushi-tower", recording.opening.players, 0, options={"die": False}, physics="full")
+    headless = sim3d.start("sushi-tower", recording.opening.players, 0, options={"die": False})
     play(headless, *(step.move for step in recording.steps))
     assert recording_of(headless) == recording
 
 
-def test_bots_play_the_same_game_in_the_window_as_headless_and_a_rematch_adds_to_the_tally(desk, scene_file):
+@pytest.mark.parametrize("physics", ["fast", "full"])
+def test_bots_play_the_same_game_in_the_window_as_headless_and_a_rematch_is_tallied(desk, scene_file, physics):
     scene = scene_file(*SMALL[:3], pieces="tolerance_mm = 0.03")
-    session = desk.sit("novice,random", seed=4, scene=scene, die=True)
+    session = desk.sit("novice,random", seed=4, scene=scene, physics=physics, die=True)
     for games in (1, 2):
         while not isinstance(desk.screen, EndScreen):
             desk.key("space")
@@ -105,7 +106,7 @@ def test_bots_play_the_same_game_in_the_window_as_headless_and_a_rematch_adds_to
         desk.sharp("tally")
         desk.push("Rematch" if games == 1 else "Replay")
     assert type(desk.screen) is ReplayScreen
-    headless = sim3d.start("sushi-tower", session.evening.setup.players, 4, scene=scene, physics="full")
+    headless = sim3d.start("sushi-tower", session.evening.setup.players, 4, scene=scene, physics=physics)
     play_out(headless, ["novice", "random"])
     assert recording_of(headless) == read_recording(session.path)
 
@@ -191,3 +192,31 @@ def test_a_game_that_cannot_be_recorded_goes_on_and_says_so(desk, scene_file, tm
     desk.click(desk.end_of(7))
     desk.until(lambda: session.match.view(0).taps)
     assert "Cannot record" in desk.screen.notice
+
+
+def test_a_piece_can_be_gripped_again_at_once(desk, scene_file):
+    desk.sit(scene=scene_file(*SMALL))
+    desk.hold(7, 5, steps=2)
+    far = desk.end_of(7, 70)
+    desk.xdo("mouseup", 1, "mousedown", 1, frames=1)
+    desk.glide(far)
+    desk.until(lambda: desk.screen.fingers.phase is Phase.HOVERING)
+
+
+def test_the_pause_menu_lets_go_of_a_pull(desk, scene_file):
+    session = desk.sit(scene=scene_file(*SMALL))
+    desk.hold(7, 5, steps=2)
+    desk.key("Escape")
+    desk.glide(desk.end_of(7, 60))
+    desk.until(lambda: not session.waiting)
+    desk.release()
+    assert session.match.view(0).layers == tuple(SMALL)
+    assert abs(desk.window.stage.frame[7, 0]) < 0.005
+
+
+def test_a_double_click_taps_lightly_and_then_firmly(desk, scene_file):
+    session = desk.sit(scene=scene_file(*SMALL))
+    desk.move(desk.end_of(4))
+    desk.xdo("click", "--repeat", 2, "--delay", 1, 1)
+    desk.until(lambda: len(session.match.view(0).taps) == 2)
+    assert [tap.firm for tap in session.match.view(0).taps] == [False, True]

@@ -44,6 +44,8 @@ def test_from_the_menu_through_the_seats_to_a_conceded_game_and_its_replay(desk)
     desk.key("Escape")
     desk.look("paused")
     desk.push("Concede")
+    assert not session.match.result
+    desk.push("Concede")
     desk.until(lambda: isinstance(desk.screen, EndScreen))
     assert len(session.match.result.winners) == 4
     desk.sharp("conceded")
@@ -65,9 +67,10 @@ def test_the_replay_pauses_scrubs_changes_speed_and_frees_the_camera(desk):
     assert replay.seconds == pytest.approx(0.4, abs=0.01)
     desk.key("period")
     assert replay.seconds == pytest.approx(0.4 + 1 / 60, abs=0.01)
+    assert replay.speed == 0.25  # a recording of nothing but a fall opens in slow motion
     desk.push("Slower")
     desk.key("bracketleft")
-    assert replay.speed == 0.25
+    assert replay.speed == 1 / 16
     desk.sharp("replay")
 
     before = window.orbit.now

@@ -32,9 +32,11 @@ class EndScreen(Screen):
         stage.show(self._reel.frame_at(self._reel.seconds))
         view = framing(stage.height, stage.radius, orbit.goal)
         if self._reel.fall:  # the heap, but for its furthest strays
-            low, high = np.percentile(stage.frame[:, :2], (4, 96), axis=0)
+            low, high = np.percentile(stage.frame[:, :2], (10, 90), axis=0)
             x, y = ((low + high) / 2).tolist()
-            view = framing(stage.height, 0.35 * math.dist(low, high) + 1.2 * stage.size[0], orbit.goal)
+            view = framing(
+                stage.height, min(0.25 * math.dist(low, high) + stage.size[0], 0.125 * stage.scale), orbit.goal
+            )
             view = replace(view, x=x, y=y, pitch=0.42)
         orbit.goal = replace(view, shift=0.17)
         self.window.show(self)

@@ -10,7 +10,7 @@ from sim3d.engine.moves import Felt
 from sim3d.engine.physical import Spot
 from sim3d.engine.scene import Topping
 from sim3d.render import palette
-from sim3d.render.boxes import corners_of, outline, showing_corners
+from sim3d.render.boxes import corners_of, outline, pick, showing_corners
 from sim3d.render.canvas import Box, Canvas
 from sim3d.render.evening import Seat
 from sim3d.render.icons import BAR, CROSS, TICK
@@ -112,10 +112,13 @@ def draw_outline(canvas: Canvas, stage: Stage, orbit: Orbit, piece: int, colour:
 def draw_mark(canvas: Canvas, stage: Stage, orbit: Orbit, piece: int, felt: Felt | None) -> None:
     """A tick, a bar or a cross for how a piece felt, or a dot if it may be taken, on the end that faces the camera."""
     along = axes_of(stage.frame[[piece]])[0, 0] * stage.size[0] / 2
-    x, y = orbit.project(stage.frame[piece, :3] - along * np.sign(along @ orbit.axes[2]))
-    x, y = canvas.to_points((x, y))
+    end = stage.frame[piece, :3] - along * np.sign(along @ orbit.axes[2])
+    seen = pick(stage.frame, stage.size, orbit.eye, end - orbit.eye)
+    if seen and seen.piece != piece:  # a mark on whatever hides it would mislead
+        return
+    x, y = canvas.to_points(tuple(orbit.project(end)))
     if not felt:
-        canvas.dot(x, y + 6, 7, palette.GOLD, palette.INK)
+        canvas.dot(x, y + 4, 7, palette.GOLD, palette.INK)
         return
     colour, icon = (palette.GREEN, TICK) if felt.loose else (palette.ALARM, CROSS if felt.firm else BAR)
     canvas.dot(x, y + 4, 12, colour, palette.INK)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from sim3d.engine.errors import BadInput
 from sim3d.engine.pile import lay_out
+from sim3d.engine.recording import read_recording
 from sim3d.engine.registry import all_games
 from sim3d.engine.scene import Scene
 from sim3d.engine.scene_file import our_scene
@@ -21,7 +22,7 @@ from sim3d.replay.reel import read_reel
 if TYPE_CHECKING:
     from sim3d.render.window import Window
 
-RECENT = 4
+RECENT = 5
 
 
 def set_shop_window(window: "Window", scene: Scene, shift: float) -> None:
@@ -30,14 +31,21 @@ def set_shop_window(window: "Window", scene: Scene, shift: float) -> None:
     window.orbit.goal = replace(framing(stage.height, stage.radius, Viewpoint()), shift=shift)
 
 
-def _recent() -> list[tuple[datetime.datetime, Path]]:
+def _recent() -> list[tuple[str, Path]]:
+    """The latest recordings, each with when it was made and who played."""
     try:
-        dated = [
-            (datetime.datetime.fromtimestamp(path.stat().st_mtime), path) for path in games_folder().glob("*.sushi")
-        ]
+        dated = sorted(((path.stat().st_mtime, path) for path in games_folder().glob("*.sushi")), reverse=True)
     except OSError:
         return []
-    return sorted(dated, reverse=True)[:RECENT]
+    found = []
+    for stamp, path in dated[:RECENT]:
+        when = datetime.datetime.fromtimestamp(stamp)
+        try:
+            who = ", ".join(player.name for player in read_recording(path).opening.players)
+        except BadInput:
+            who = "cannot be read"
+        found.append((f"{when.day} {when:%b %H:%M}   {who}", path))
+    return found
 
 
 class MenuScreen(Screen):
@@ -65,8 +73,7 @@ class MenuScreen(Screen):
         if self._recent:
             canvas.text("Watch a recent game", x, y + 24, 17, palette.MUTED)
             y += 46
-        for number, (when, path) in enumerate(self._recent, 1):
-            label = f"{when:%A} {when.day} {when:%B, %H:%M}"
+        for number, (label, path) in enumerate(self._recent, 1):
             canvas.button(label, Box(x, y, width, 38), partial(self._watch, path), size=15, name=f"Recent {number}")
             y += 44
         canvas.paragraph(self._problem, x, y + 12, 13, width, palette.ALARM)

@@ -25,6 +25,7 @@ from sim3d.render.screens import hud, sheets
 from sim3d.render.screens.ending import EndScreen
 from sim3d.render.screens.replay import FallScreen
 from sim3d.render.screens.screen import Screen
+from sim3d.render.screens.sheets import Choice
 from sim3d.render.session import Session
 from sim3d.render.stage import Tint
 from sim3d.replay.reel import Reel
@@ -43,6 +44,12 @@ _HINTS = {
     Phase.PLACING: "Gently…",
     Phase.RELEASED: "Will it stand?",
 }
+_ADVICE = {
+    "loose": "Loose.",
+    "tight": "Tight. Click again to push firmly.",
+    "slides": "It slides. Pull it briskly.",
+    "stuck": "Stuck. If you must, flick it out fast.",
+}
 
 
 class PlayScreen(Screen):
@@ -58,7 +65,7 @@ class PlayScreen(Screen):
         self._rolls: deque[Rolled] = deque()  # still to be shown
         self._roll_s, self._roll_heading = 0.0, 0.0
         self._sheet: Callable[[Canvas], None] | None = None
-        self._show_loads = False
+        self._show_loads = self._was_waiting = False
         self._heard: tuple[Phase | None, bool] = (None, False)
 
     @property
@@ -86,15 +93,14 @@ class PlayScreen(Screen):
             self._open(None if self._sheet else self._draw_menu if event == Key("escape") else self._draw_controls)
         elif event == Key("space"):
             self.session.skipping = not self.session.persons_turn
-            self._roll_s = math.inf
+            self._skip_rolls()
         elif event == Key("l"):
             self._show_loads = not self._show_loads
         elif event == Key("c"):
             self._director.centre()
-        elif self.session.match:
-            if isinstance(event, Pressed) and self.session.persons_turn and self._rolls:
-                self._roll_s = math.inf  # nobody waits for the die
-                self._roll(0)
+        elif self.session.match and not self._sheet:
+            if isinstance(event, Pressed) and self.session.persons_turn:
+                self._skip_rolls()  # nobody waits for the die
             return self.fingers.handle(event)
         else:
             return False
@@ -103,6 +109,9 @@ class PlayScreen(Screen):
     def update(self, seconds: float) -> None:
         session, stage = self.session, self._stage
         self._notice_s -= seconds
+        if session.waiting and not self._was_waiting:  # a move that was accepted answers the last refusal
+            self._notice_s = 0
+        self._was_waiting = session.waiting
         if self._sheet and not session.waiting:
             return
         if self._rolls:
@@ -117,7 +126,8 @@ class PlayScreen(Screen):
             return
         glimpse = session.glimpse
         stage.show(glimpse.frame if glimpse else as_frame(pile_of(session.match).poses))
-        self.fingers.update()
+        if not self._sheet or not session.waiting:
+            self.fingers.update()
         choosing = glimpse is not None and self.fingers.phase is Phase.HOVERING
         stage.haunt(*((glimpse.piece, glimpse.spots, glimpse.over) if glimpse and choosing else (None,)))
         stage.tint(self._tints())
@@ -150,6 +160,12 @@ class PlayScreen(Screen):
             self.window.speaker.play("place")
         self._heard = now
 
+    def _skip_rolls(self) -> None:
+        if self._rolls:
+            self._roll_heading = self._roll_heading if self._roll_s else self.window.orbit.goal.heading
+            self._roll_s = math.inf
+            self._roll(0)
+
     def _roll(self, seconds: float) -> None:
         if self._roll_s == 0:
             self._roll_heading = self.window.orbit.goal.heading
@@ -170,7 +186,7 @@ class PlayScreen(Screen):
         if not self._show_loads:
             return {}
         shares = np.sqrt(np.array(self.session.loads) / max(*self.session.loads, 1)).tolist()
-        return dict(enumerate((1 + s, 1 - 0.75 * s, 1 - 0.85 * s) if s > 0.12 else (0.35, 1.25, 0.55) for s in shares))
+        return dict(enumerate((0.9, 0.8 * (1 - s) ** 2 + 0.02, 0.02) if s > 0.09 else (0.1, 0.5, 0.9) for s in shares))
 
     def _end(self) -> None:
         session, window = self.session, self.window
@@ -179,7 +195,12 @@ class PlayScreen(Screen):
         reel = Reel(recording_of(session.match))
         self._stage.tint({})
         self._stage.show_die(None)
-        note = session.unsaved or f"Seed {session.seed}. The menu keeps this game's replay."
+        note = (
+            session.unsaved
+            or f"Seed {session.seed}. Watch it again from the menu, or from the file that the terminal names."
+        )
+        if not session.unsaved:
+            print(f"Recorded: {session.path}", flush=True)
         ending = EndScreen(window, session.evening, reel, note)
         if reel.fall:
             window.show(FallScreen(window, reel, ending.show))
@@ -188,6 +209,7 @@ class PlayScreen(Screen):
 
     def _open(self, sheet: Callable[[Canvas], None] | None) -> None:
         self._sheet = sheet
+        self.fingers.let_go()
 
     def _concede(self) -> None:
         self._sheet = None
@@ -205,16 +227,20 @@ class PlayScreen(Screen):
         sheets.draw_choices(canvas, "The game cannot go on", [("Menu", self.window.menu)], self.session.trouble.message)
 
     def _draw_menu(self, canvas: Canvas) -> None:
-        choices: list[tuple[str, Callable[[], object]]] = [
+        choices: list[Choice] = [
             ("Carry on", partial(self._open, None)),
             ("Rules", partial(self._open, self._draw_rules)),
             ("Controls", partial(self._open, self._draw_controls)),
         ]
         if self.session.persons_turn and not self.session.waiting:
-            choices.append(("Concede", self._concede))
-        sheets.draw_choices(
-            canvas, "Paused", [*choices, ("Leave the game", self.window.menu), ("Quit", self.window.quit)]
-        )
+            choices.append(("Concede", partial(self._ask, "Concede", self._concede)))
+        for label, action in (("Leave the game", self.window.menu), ("Quit", self.window.quit)):
+            choices.append((label, partial(self._ask, label, action)))
+        sheets.draw_choices(canvas, "Paused", choices)
+
+    def _ask(self, label: str, action: Callable[[], object]) -> None:
+        choices: list[Choice] = [("Carry on", partial(self._open, None)), (label, action)]
+        self._open(partial(sheets.draw_choices, title="Are you sure?", choices=choices, note="This ends the game."))
 
     def draw(self, canvas: Canvas) -> None:
         session = self.session
@@ -249,20 +275,29 @@ class PlayScreen(Screen):
         hud.draw_log(canvas, list(self._log))
         if self._show_loads:
             hud.draw_tag(
-                canvas, "Load aid: green bears nothing, red the most", hud.MARGIN, canvas.height - 76, palette.GREEN
+                canvas,
+                "Load aid: blue bears nothing, yellow a little, red the most",
+                hud.MARGIN,
+                canvas.height - 76,
+                palette.CREAM,
             )
         if not session.persons_turn:
             hud.draw_hint(canvas, "Skipping…" if session.skipping else "Space: skip this turn")
         elif self.fingers.phase:
             hud.draw_hint(canvas, _HINTS[self.fingers.phase])
+        elif not any(handle.tap for handle in layout.handles.values()):
+            hud.draw_hint(canvas, "Drag the outlined piece the rest of the way     Drag elsewhere: orbit")
         else:
             hud.draw_hint(canvas, "Click a piece: tap     Drag it: pull     Drag elsewhere: orbit     Wheel: zoom")
 
     def _draw_on_pieces(self, canvas: Canvas) -> None:
         session, stage, orbit, fingers = self.session, self._stage, self.window.orbit, self.fingers
         glimpse = session.glimpse
-        if not (glimpse and (glimpse.spots or glimpse.fallen)) and not self._rolls:
-            few = 2 * sum(not handle.refusal for handle in session.layout.handles.values()) < len(stage.frame)
+        if (glimpse is None or (glimpse.tap and not glimpse.fallen)) and not self._rolls:
+            allowed = [piece for piece, handle in session.layout.handles.items() if not handle.refusal]
+            few = 2 * len(allowed) < len(stage.frame)
+            if len(allowed) == 1:
+                hud.draw_outline(canvas, stage, orbit, allowed[0], palette.GOLD)
             for piece, handle in session.layout.handles.items():
                 if handle.felt or (few and not handle.refusal):
                     hud.draw_mark(canvas, stage, orbit, piece, handle.felt)
@@ -284,9 +319,7 @@ class PlayScreen(Screen):
         if self.ready and hit and not canvas.control_at(at) and not self.window.steering.dragging:
             handle = fingers.handle_of(hit.piece)
             hud.draw_outline(canvas, stage, orbit, hit.piece, palette.ALARM if handle.refusal else palette.CREAM)
-            again = handle.felt and not handle.felt.loose and not handle.felt.firm and handle.firm_tap
-            feel = f"{handle.felt.feel.capitalize()}." if handle.felt else ""
-            advice = handle.refusal or ("Tight. Click again to push firmly." if again else feel)
+            advice = handle.refusal or (_ADVICE[handle.felt.feel] if handle.felt else "")
             x, y = canvas.to_points(at)
             text = f"{handle.label}. {advice}" if advice else handle.label
             hud.draw_tag(canvas, text, x + 26, y - 26, palette.ALARM if handle.refusal else palette.CREAM)

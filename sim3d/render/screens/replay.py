@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas, Control
 from sim3d.render.director import wide
@@ -23,7 +25,7 @@ SPEEDS = {1 / 16: "1/16", 1 / 8: "1/8", 1 / 4: "1/4", 1 / 2: "1/2", 1: "1", 2: "
 SLOW_MOTION = 1 / 4
 AFTER_FALL_S = 1.0  # the automatic replay stops here, when the best is over
 _FRAME_S = 1 / 60
-_BAR_SHIFT = 0.1  # of the pile's height: the picture moves up, out from behind the bar
+_BAR_SHIFT = 0.14  # of the pile's height: the picture moves up, out from behind the bar
 
 
 class ReplayScreen(Screen):
@@ -37,12 +39,15 @@ class ReplayScreen(Screen):
         self.reel, self._back = reel, back or window.quit
         self.start_s, self.end_s = 0.0, reel.seconds
         self.seconds, self.speed, self.playing = 0.0, 1.0, reel.seconds > 0
+        if reel.fall is not None and len(reel.shots) == 1:  # nothing but a fall
+            self.speed = SLOW_MOTION
         self.touched = False  # the viewer has taken over
         stage = window.stage
         stage.show(reel.frame_at(0))
         self._radius, self._height = stage.radius, stage.height
         stage.show(reel.frame_at(reel.fall.start_s if reel.fall else reel.seconds))
         self._height = max(self._height, stage.height)
+        self._heap = reel.frame_at(reel.seconds)[:, :2].mean(axis=0) / 2 if reel.fall else np.zeros(2)
         self._centre()
 
     @property
@@ -56,7 +61,7 @@ class ReplayScreen(Screen):
     def _centre(self) -> None:
         orbit, height = self.window.orbit, self._height
         view = (wide if self.reel.fall else framing)(height * 1.12, self._radius, orbit.goal)
-        orbit.goal = replace(view, z=view.z - _BAR_SHIFT * height)
+        orbit.goal = replace(view, x=float(self._heap[0]), y=float(self._heap[1]), z=view.z - _BAR_SHIFT * height)
 
     def seek(self, seconds: float) -> None:
         self.seconds, self.touched = min(max(seconds, self.start_s), self.end_s), True
@@ -156,10 +161,12 @@ class ReplayScreen(Screen):
             ("[  ]", "speed"),
             (",  .", "frame"),
             ("P  N", "turn"),
+            ("F", "the fall"),
+            ("C", "centre"),
             ("Drag", "orbit"),
             ("Wheel", "zoom"),
         )
-        box = Box(canvas.width - hud.MARGIN - 140, hud.MARGIN, 140, 16 + 22 * len(keys))
+        box = Box(canvas.width - hud.MARGIN - 150, hud.MARGIN, 150, 16 + 22 * len(keys))
         canvas.slab(box, palette.PANEL)
         for row, (key, does) in enumerate(keys):
             canvas.text(key, box.x + 14, box.y + 19 + 22 * row, 14, palette.GOLD)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from sim3d.bots.roster import bot_names
 from sim3d.engine.game import Game
+from sim3d.engine.options import Chosen
 from sim3d.physics.levels import find_level
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas, Control
@@ -15,6 +16,7 @@ from sim3d.render.pointer import Input, Key, Typed
 from sim3d.render.screens.menu import set_shop_window
 from sim3d.render.screens.screen import Screen
 from sim3d.render.screens.sheets import draw_rules
+from sim3d.render.sprites import can_draw
 
 if TYPE_CHECKING:
     from sim3d.render.window import Window
@@ -36,7 +38,7 @@ class SeatScreen(Screen):
         ]
         self._options = dict(self._setup.options)
         self._typing: int | None = None
-        self._rules_open = False
+        self._rules_open = self._undrawable = False
         set_shop_window(window, self._setup.scene, 0.32)
 
     @property
@@ -55,7 +57,8 @@ class SeatScreen(Screen):
     def handle(self, event: Input) -> bool:
         typing = self._typing
         if typing is not None and isinstance(event, Typed) and event.character.isprintable():
-            self._names[typing] = (self._names[typing] + event.character)[:NAME_LENGTH]
+            self._undrawable = not can_draw(event.character)
+            self._names[typing] = (self._names[typing] + event.character * (not self._undrawable))[:NAME_LENGTH]
         elif typing is not None and event == Key("backspace"):
             self._names[typing] = self._names[typing][:-1]
         elif typing is not None and event == Key("tab"):
@@ -78,7 +81,8 @@ class SeatScreen(Screen):
         canvas.controls.append(Control("", box, partial(self._type_in, None)))
         x = box.x + 28
         canvas.text(game.title, x, box.y + 46, 32, palette.GOLD)
-        canvas.text("Who is playing?", x, box.y + 86, 17, palette.MUTED)
+        question = "Names can be in Latin letters or kana." if self._undrawable else "Who is playing?"
+        canvas.text(question, x, box.y + 86, 17, palette.ALARM if self._undrawable else palette.MUTED)
         y = box.y + 110
         for index, seat in enumerate(self.seats):
             self._draw_seat(canvas, index, seat, x, y)
@@ -158,7 +162,7 @@ class SeatScreen(Screen):
 
     def _start(self) -> None:
         seats = self.seats
-        setup = replace(self._setup, players=tuple(seat.player for seat in seats), options=dict(self._options))
+        setup = replace(self._setup, players=tuple(seat.player for seat in seats), options=Chosen(self._options))
         earlier = self._earlier
         same_company = earlier and [(s.name, s.bot) for s in earlier.seats] == [(s.name, s.bot) for s in seats]
         self.window.play(Evening(setup, seats, earlier.results if earlier and same_company else []), from_menu=True)

@@ -7,7 +7,10 @@ from sim3d.engine.game import Game
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas, Control
 
+Choice = tuple[str, Callable[[], object]]
+
 CONTROLS = (
+    ("Gold dots", "The pieces that you may take. 13a is layer 13 from the bottom; b is the middle"),
     ("Click a piece", "Tap it. A tick then marks it as loose, a bar as tight"),
     ("Click it again, or Shift-click", "Push it firmly. A tick means that it slides, a cross that it is stuck"),
     ("Drag a piece", "Pull it out, lengthwise or sideways. A tight one comes best with a flick"),
@@ -52,7 +55,7 @@ def draw_rules(canvas: Canvas, game: type[Game], close: Callable[[], object]) ->
 
 
 def draw_controls(canvas: Canvas, close: Callable[[], object]) -> None:
-    box = sheet(canvas, 900, 32 * len(CONTROLS) + 150, close)
+    box = sheet(canvas, 960, 32 * len(CONTROLS) + 150, close)
     canvas.text("Controls", box.x + 32, box.y + 42, 26, palette.GOLD)
     for row, (how, what) in enumerate(CONTROLS):
         canvas.text(how, box.x + 32, box.y + 92 + 32 * row, 16, palette.GOLD)
@@ -60,9 +63,7 @@ def draw_controls(canvas: Canvas, close: Callable[[], object]) -> None:
     canvas.button("Close", Box(box.right - 152, box.bottom - 62, 120, 42), close, lit=True)
 
 
-def draw_choices(
-    canvas: Canvas, title: str, choices: Sequence[tuple[str, Callable[[], object]]], note: str = ""
-) -> None:
+def draw_choices(canvas: Canvas, title: str, choices: Sequence[Choice], note: str = "") -> None:
     """The first choice is the harmless one."""
     lines = len(canvas.wrap(note, 15, 312)) if note else 0
     box = sheet(canvas, 360, 92 + 52 * len(choices) + 22 * lines, choices[0][1])

@@ -1,0 +1,114 @@
+import math
+
+import numpy as np
+import pytest
+
+import sim3d
+from sim3d.bots.tower import margin_mm
+from sim3d.engine.match import pile_of, recording_of
+from sim3d.engine.tower.moves import Pull, Slot, Tap
+from sim3d.lab.bench.trials import at_level, try_move
+from sim3d.lab.series import play_out
+from sim3d.physics.world import World
+from tests.playing import play
+
+LEVELS = ("full", "fast", "statics")
+
+
+@pytest.fixture(scope="module")
+def fresh():
+    """One settled tower at each level, and its middle layers' slots from least loaded to most."""
+    match = sim3d.start("sushi-tower", 1, 3, options={"die": False}, physics="full")
+    loads = pile_of(match).loads
+    pieces = sorted(match.view(0).pieces[12:36], key=lambda piece: loads[piece.number])
+    return {level: at_level(recording_of(match), level)[0] for level in LEVELS}, [piece.slot for piece in pieces]
+
+
+@pytest.fixture
+def steps(monkeypatch):
+    """Counts pybullet's steps."""
+    counted, step = [], World.step
+    monkeypatch.setattr(World, "step", lambda world, steps=1: (counted.append(steps), step(world, steps)))
+    return counted
+
+
+@pytest.mark.parametrize("level", ["fast", "statics"])
+def test_a_loose_piece_is_moved_without_stepping_the_tower_and_ends_where_full_puts_it(fresh, level, steps):
+    games, slots = fresh
+    move = Pull(slots[0], "forward", "a")
+    _, cheap = try_move(games[level], move)
+    assert not steps
+    _, full = try_move(games["full"], move)
+    assert cheap.spot == full.spot == "a"
+    assert max(math.dist(a.at, b.at) for a, b in zip(cheap.poses, full.poses, strict=True)) < 0.001
+    assert np.abs(np.subtract(cheap.loads, full.loads)).mean() < 1
+
+
+@pytest.mark.parametrize("level", ["fast", "statics"])
+@pytest.mark.parametrize("firm", [False, True])
+def test_taps_feel_as_they_do_at_full(fresh, level, firm):
+    games, slots = fresh
+    for slot in (slots[0], slots[1], slots[-1], slots[-2]):
+        cheap, full = (try_move(games[name], Tap(slot, firm))[0].view(0).taps[0].loose for name in (level, "full"))
+        assert cheap == full == (slot in slots[:2])
+
+
+def test_a_loaded_piece_comes_out_of_a_free_tower_and_only_the_carry_is_cheap(fresh, steps):
+    games, slots = fresh
+    loads = {piece.slot: pile_of(games["full"]).loads[piece.number] for piece in games["full"].view(0).pieces}
+    move = Pull(next(slot for slot in slots if slot.place != "b" and loads[slot] > 6), "sideways", "b", 300)
+    _, fast = try_move(games["fast"], move)
+    cheap_steps = sum(steps)
+    _, full = try_move(games["full"], move)
+    assert fast.spot == full.spot == "b"
+    assert 0 < cheap_steps < (sum(steps) - cheap_steps) / 2
+    assert (fast.film.unpack()[:6] == full.film.unpack()[:6]).all()
+
+
+@pytest.mark.parametrize(
+    ("layers", "move"),
+    [
+        (("###", "#.#", "###", "###", "###"), "pull 2a sideways to a"),
+        (("###", "###", ".#.", "###", "###", "###"), "pull 3b forward to a"),
+    ],
+    ids=["lost support", "the only support"],
+)
+def test_a_fall_at_fast_is_the_very_fall_of_full(small, layers, move):
+    recording = recording_of(small(*layers, players=1, pieces="tolerance_mm = 0.03"))
+    full, fast, statics = (play(at_level(recording, level)[0], move) for level in LEVELS)
+    assert full.fell_s
+    assert fast == full
+    assert statics.fell_s == 0
+
+
+def test_fast_sees_a_fall_by_dragging_that_the_margins_do_not_show():
+    match = sim3d.start("sushi-tower", 1, 1, options={"die": False}, scene="late-tower")
+    assert margin_mm(match.view(0), Slot(14, "a")) > 3
+    full, fast = (play(at_level(recording_of(match), level)[0], "pull 14a forward to b") for level in ("full", "fast"))
+    assert full.fell_s
+    assert fast == full
+
+
+def test_at_statics_a_loaded_side_piece_drags_lengthwise_and_comes_out_with_a_flick_sideways(small):
+    match = small("###", "##.", "###", "###", "#..", players=1, physics="statics")
+    assert play(match.copy(), "pull 2a forward to c").fell_s == 0
+    assert play(match.copy(), "pull 2a sideways at 300 mm/s to c").spot == "c"
+
+
+@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize(("shift", "falls"), [(0, False), (-10, True)])
+def test_a_piece_that_is_set_down_past_the_balance_tips(small, level, shift, falls):
+    # The top layer lies across one middle piece, whose edge is 7.5 mm from the centre.
+    match = small("###", "###", "###", ".#.", ".#.", players=1, physics=level)
+    outcome = play(match, f"pull 1a sideways at 300 mm/s to a shifted {shift} mm")
+    assert (outcome.fell_s is not None) == falls
+
+
+@pytest.mark.parametrize("level", ["fast", "statics"])
+def test_whole_games_end_and_repeat(scene_file, level):
+    scene = scene_file(*["###"] * 6, pieces="tolerance_mm = 0.03")
+    first, second = (sim3d.start("sushi-tower", 2, 5, scene=scene, physics=level) for _ in range(2))
+    for match in (first, second):
+        play_out(match, ["expert", "expert"])
+    assert first.result.turns > 2
+    assert recording_of(first) == recording_of(second)
