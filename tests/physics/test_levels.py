@@ -90,7 +90,7 @@ def test_fast_sees_a_fall_by_dragging_that_the_margins_do_not_show():
 
 
 def test_at_statics_a_loaded_side_piece_drags_lengthwise_and_comes_out_with_a_flick_sideways(small):
-    match = small("###", "##.", "###", "###", "#..", players=1, physics="statics")
+    match = small("###", "##.", "#.#", "##.", "#.#", "#..", players=1, physics="statics")
     assert play(match.copy(), "pull 2a forward to c").fell_s == 0
     assert play(match.copy(), "pull 2a sideways at 300 mm/s to c").spot == "c"
 
