@@ -14,7 +14,7 @@ from sim3d.engine.pile import Pile, lay_out
 from sim3d.engine.recording import Opening, Recording, Step
 from sim3d.engine.scene import Scene
 
-MAX_SECONDS = 3600
+MAX_SECONDS = 600  # every frame is kept in memory
 
 
 @dataclass(frozen=True)

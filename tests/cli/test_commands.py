@@ -78,7 +78,7 @@ def test_simulate_reports_the_tower_then_the_single_pieces(scene_file):
         ("run sushi-tower --scene collapse --jobs 2 --games 2", "falls before"),
         ("simulate missing.toml", "Cannot read missing.toml"),
         ("simulate pyproject.toml", "Unknown table 'build-system'"),
-        ("simulate tower --seconds nan", "0 to 3600 seconds"),
+        ("simulate tower --seconds nan", "0 to 600 seconds"),
         ("simulate tower --record .", "is a folder"),
         ("run sushi-tower --record pyproject.toml", "it is a file"),
         ("play sushi-tower --physics statics", "nothing to watch"),
