@@ -1,5 +1,6 @@
 """The three levels against each other: speed, agreement and length, on real games of expert against expert."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -76,6 +77,11 @@ def _study(careless: int, experts: int, timed: int, seed: int) -> Study:
     return Study(match.view(0).turns.begun, run_trials(recording, careless, experts), cpu_s, feel)
 
 
+def _enough(trials: list[Trial]) -> bool:
+    falls = sum(trial.fell["full"] for trial in trials)
+    return falls >= 100 and len(trials) - falls >= 400
+
+
 def _agreement(trials: list[Trial], level: str) -> Iterator[Figure]:
     tried = [trial for trial in trials if level in trial.fell]
     for fell, target in ((False, 95), (True, 90)):
@@ -91,16 +97,20 @@ def _agreement(trials: list[Trial], level: str) -> Iterator[Figure]:
 
 def measure(bench: Bench) -> Iterator[Figure]:
     timed = bench.size(1, 3)
-    studies = bench.map(partial(_study, bench.size(10, 22), bench.size(5, 18), timed), range(bench.size(2, 14)))
-    cpu_s = {level: sum(study.cpu_s[level] for study in studies[:timed]) for level in studies[0].cpu_s}
+    study = partial(_study, bench.size(10, 22), bench.size(5, 18), timed)
+    studies = bench.map(study, range(bench.size(2, 14)))
+    trials, seeds = [trial for done in studies for trial in done.trials], itertools.count(len(studies))
+    while bench.long and not _enough(trials):
+        trials += study(next(seeds)).trials
+    cpu_s = {level: sum(done.cpu_s[level] for done in studies[:timed]) for level in studies[0].cpu_s}
     for level, target in (("fast", 10), ("statics", 300), ("full", None)):
         speed = cpu_s["baseline"] / cpu_s[level]
         yield Figure(f"Speed of {level}, against the baseline", speed, "x", at_least=target, note=f"{timed} games")
     for level in ("fast", "statics", NUDGED):
-        yield from _agreement([trial for study in studies for trial in study.trials], level)
-    feel = [same for study in studies for same in study.same_feel]
+        yield from _agreement(trials, level)
+    feel = [same for done in studies for same in done.same_feel]
     yield Figure("A tap feels the same at fast as at full", 100 * sum(feel) / len(feel), "%", note=f"{len(feel)} taps")
-    turns = sorted(study.turns for study in studies)
+    turns = sorted(done.turns for done in studies)
     yield Figure("Median game at full", median(turns), "turns", note=f"{len(turns)} games, {turns[0]} to {turns[-1]}")
     for level in ("fast", "statics"):
         theirs = sorted(bench.map(partial(_turns, level), range(bench.size(6, 40))))
