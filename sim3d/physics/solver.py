@@ -42,11 +42,12 @@ _BY_HEIGHT = ((20, Solver(1920, 6)), (25, Solver(2400, 6)), (29, Solver(2880, 6)
 _TALLEST = Solver(3840, 6)
 
 # A stack in single file, such as an overhang, balances on tiny margins. It has few contacts, so it can afford this.
-_SINGLE_FILE = Solver(3840, 100, firmness=0.04)
+_SINGLE_FILE = Solver(3840, 200, firmness=0.02)
+_LONGEST_FILE = 30
 
 
 def solver_for(scene: Scene, frame: Frame) -> Solver:
     levels = np.unique(np.rint(frame[:, 2] / scene.size[2] - 0.5))
-    if len(levels) > 1 and len(frame) < 1.3 * len(levels):
+    if len(levels) > 1 and len(frame) < min(1.3 * len(levels), _LONGEST_FILE + 1):
         return _SINGLE_FILE
     return next((solver for height, solver in _BY_HEIGHT if levels.max(initial=0) < height), _TALLEST)

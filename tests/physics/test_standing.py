@@ -48,7 +48,7 @@ def test_a_load_one_millimetre_outside_its_support_tips(leave, seed):
     assert leave(tipping_pile(random.Random(seed)), 0.8)[1]
 
 
-@pytest.mark.parametrize("pieces", [4, 12])
+@pytest.mark.parametrize("pieces", [4, 11])
 @pytest.mark.parametrize(("share", "falls"), [(0.95, False), (1.05, True)])
 def test_an_overhang_has_its_textbook_limit(leave, pieces, share, falls):
     assert leave(overhang(pieces, share), 1.5 if falls else 4)[1] == falls

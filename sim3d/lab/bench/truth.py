@@ -42,6 +42,19 @@ def creep_mm(trial: Trial) -> float:
     return float(np.linalg.norm(frames - frames[0], axis=2).max()) / MM
 
 
+def overhangs(bench: Bench) -> Iterator[Figure]:
+    """Judged by movement, not by a fall: a lone piece that tips ends leaning on the table, hardly lower than it was."""
+    counts = range(1, 13) if bench.long else (4, 12)
+    for level in ("full", "fast"):
+        standing = bench.map(run, [Trial(overhang(n, 0.95), level=level) for n in counts])
+        tipping = bench.map(run, [Trial(overhang(n, 1.05), 1.5, level=level) for n in counts])
+        for name, right in (
+            ("Overhangs of up to 12 pieces stand at 95%", sum(mm < 2 for mm, _ in standing)),
+            ("and tip at 105%", sum(mm > 4 for mm, _ in tipping)),
+        ):
+            yield Figure(name, right, f"of {len(counts)}", at_least=len(counts), note=level)
+
+
 def measure(bench: Bench) -> Iterator[Figure]:
     def at_both(trials: list[Trial]) -> Iterator[tuple[str, list[tuple[float, bool]]]]:
         for level in ("full", "fast"):
@@ -69,9 +82,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     yield from fell(
         "Towers whose load lies 1 mm outside tip", [Trial(tipping_pile(rng), 0.8) for _ in range(many)], True
     )
-    counts = range(1, 13) if bench.long else (4, 12)
-    yield from fell("Overhangs of up to 12 pieces stand at 95%", [Trial(overhang(n, 0.95)) for n in counts], False)
-    yield from fell("and fall at 105%", [Trial(overhang(n, 1.05), 1.5) for n in counts], True)
+    yield from overhangs(bench)
     seconds = bench.size(20, 120)
     waits = [Trial(tower(layers, ideal=False), seconds) for layers in (FRESH, our_scene("late-tower").tower.layers)]
     yield Figure(
