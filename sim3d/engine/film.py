@@ -28,6 +28,11 @@ def as_poses(frame: Frame) -> tuple[Pose, ...]:
     return tuple(Pose((x, y, z), (i, j, k, w)) for x, y, z, i, j, k, w in frame.tolist())
 
 
+def layers_of(frame: Frame, thickness: float) -> NDArray[np.intp]:
+    """The layer that each piece lies in, from 0 on the table."""
+    return np.asarray(np.maximum(np.rint(frame[:, 2] / thickness - 0.5), 0), dtype=np.intp)
+
+
 def axes_of(frame: Frame) -> NDArray[np.float64]:
     """For each piece, a row for its length, its width and its thickness."""
     x, y, z, w = frame[:, 3:].T

@@ -8,6 +8,7 @@ Quaternion = tuple[float, float, float, float]  # x, y, z, w
 
 MM = 0.001
 GRAVITY = 9.81
+FLAT = math.radians(3)  # a piece that tilts more is not lying flat
 
 
 class Pose(NamedTuple):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim3d.engine.film import Frame
+from sim3d.engine.film import Frame, layers_of
 from sim3d.engine.scene import Scene
 
 
@@ -47,7 +47,7 @@ _LONGEST_FILE = 30
 
 
 def solver_for(scene: Scene, frame: Frame) -> Solver:
-    levels = np.unique(np.rint(frame[:, 2] / scene.size[2] - 0.5))
+    levels = np.unique(layers_of(frame, scene.size[2]))
     if len(levels) > 1 and len(frame) < min(1.3 * len(levels), _LONGEST_FILE + 1):
         return _SINGLE_FILE
     return next((solver for height, solver in _BY_HEIGHT if levels.max(initial=0) < height), _TALLEST)

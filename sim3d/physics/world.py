@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim3d.engine.film import Frame, as_frame
-from sim3d.engine.geometry import GRAVITY, Pose, Vector, rotate, towards
+from sim3d.engine.film import Frame, as_frame, layers_of
+from sim3d.engine.geometry import FLAT, GRAVITY, Pose, Vector, rotate, towards
 from sim3d.engine.pile import Pile
 from sim3d.engine.quiet import muted_stderr
 from sim3d.engine.scene import Scene
@@ -22,7 +22,7 @@ with muted_stderr():  # it prints a banner
 _SCALE = 10.0
 _ENDLESS = 200.0  # metres across, for a table with no size; a plane in place of a box doubles a tower's creep
 _TABLE_HEIGHT = 0.75
-_LYING_FLAT, _SQUEEZE = math.cos(math.radians(3)), 0.12
+_SQUEEZE = 0.12  # of a thickness: deep enough that Bullet takes two tilted boxes to meet face to face
 
 
 @dataclass(frozen=True)
@@ -105,10 +105,10 @@ class World:
         """
         frame, thickness = as_frame(pile.poses), self.size[2]
         ups = np.array([rotate(pose.turn, (0.0, 0.0, 1.0)) for pose in pile.poses]).reshape(-1, 3)
-        if not len(ups) or ups[:, 2].min() < _LYING_FLAT:
+        if not len(ups) or ups[:, 2].min() < math.cos(FLAT):
             return
         # Each layer goes in square to the one below; straight down would leave friction's anchors askew.
-        levels = np.maximum(np.rint(frame[:, 2] / thickness - 0.5), 0).astype(int)
+        levels = layers_of(frame, thickness)
         normals = np.zeros((levels.max() + 1, 3))
         np.add.at(normals, levels, ups)
         normals /= np.maximum(normals[:, 2:], 1)

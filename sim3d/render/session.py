@@ -31,6 +31,7 @@ class Session:
         self.unsaved: str | None = None  # why the game is not being recorded
         self.waiting = False  # for a person's move to come back
         self.skipping = False
+        self.turn = 0
         stamp = datetime.datetime.now().strftime("%Y-%m-%d-%H%M%S")
         self.path = games_folder() / f"{stamp}-{evening.setup.game.id}-{seed}.sushi"
         self._backstage = Backstage(evening.setup, seed, [seat.bot for seat in evening.seats])
@@ -109,13 +110,12 @@ class Session:
             self.match = reopen_match(self.evening.setup, report)
         else:
             assert self.match
-            turn = self.match.view(0).turns.begun
             apply_step(self.match, report)
             self._record(self.match, report)
-            self.skipping &= self.match.view(0).turns.begun == turn
         self.glimpse, self.waiting, self._live, self._clock = None, False, False, 0.0
         self.layout = layout_of(self.match, self.seat or 0)
         view = self.match.view(self.seat or 0)
+        self.skipping &= view.turns.begun == self.turn or isinstance(report, Opening)
         self.turn = view.turns.begun
         news, self._told = view.events[self._told :], len(view.events)
         return list(news)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sim3d.engine.film import layers_of
 from sim3d.physics.statics.flat import TABLE, FlatPile
 from sim3d.physics.statics.springs import Array, sums
 
@@ -35,7 +36,7 @@ def faces_of(pile: FlatPile, piece: int, without: bool = False) -> Faces | None:
     thickness, count = pile.size[2], len(pile.frame)
     members = pile.heaps == pile.heaps[piece]
     members[piece] = not without
-    layer = np.maximum(np.rint(pile.frame[:, 2] / thickness - 0.5).astype(np.intp), 0)
+    layer = layers_of(pile.frame, thickness)
     pieces = np.flatnonzero(members)
     sizes = np.bincount(layer[pieces])
     joined = int((members[pile.pairs[:, 0]] & members[pile.pairs[:, 1]]).sum())

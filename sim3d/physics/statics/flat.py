@@ -12,7 +12,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from sim3d.engine.film import Frame, as_frame
-from sim3d.engine.geometry import GRAVITY, MM, Vector
+from sim3d.engine.geometry import FLAT, GRAVITY, MM, Vector
 from sim3d.engine.pile import Pile
 from sim3d.engine.scene import Scene
 from sim3d.physics.solver import solver_for
@@ -20,7 +20,6 @@ from sim3d.physics.statics.springs import Array, Indices, Links, bear, sums
 
 MICRON = 1e-6
 TABLE = -1
-FLAT = math.radians(3)  # a piece that tilts more is not lying flat
 _SLOP = 1 * MICRON  # Bullet lets pieces overlap by this much for nothing
 _RESTING = 0.4 * MM  # a piece that is further than this from all beneath it would land with a knock
 _ROUND = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]])
