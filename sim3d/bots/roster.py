@@ -3,10 +3,9 @@
 import random
 from collections.abc import Sequence
 
-from sim3d.engine.chance import stream
 from sim3d.engine.errors import unknown
 from sim3d.engine.game import Game, Strategy
-from sim3d.engine.match import Match, recording_of
+from sim3d.engine.match import Match, bot_stream
 from sim3d.engine.moves import Move
 from sim3d.engine.view import View
 
@@ -29,7 +28,5 @@ def make_bot(game: type[Game], name: str) -> Strategy:
 
 
 def ask(match: Match, seat: int, strategy: Strategy) -> Move:
-    """A bot's next move. Its generator is keyed by the step, so a seed gives one game in the window and headless."""
-    recording = recording_of(match)
-    rng = stream(recording.opening.seed, f"bot {seat}", len(recording.steps))
-    return strategy(match.view(seat), match.moves(seat), rng)
+    """A bot's next move."""
+    return strategy(match.view(seat), match.moves(seat), bot_stream(match, seat))

@@ -18,6 +18,8 @@ PARTS = (
     "scale",
     "rival",
     "games",
+    "cards",
+    "experts",
     "memory",
     "frame",
 )  # the modules of sim3d.lab.bench

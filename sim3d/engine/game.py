@@ -3,16 +3,17 @@
 import os
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
+from sim3d.engine.chain import EMPTY, Chain, roll, unroll
 from sim3d.engine.chance import Chance
 from sim3d.engine.errors import BadInput, IllegalMove, whole_number
-from sim3d.engine.layout import Layout
-from sim3d.engine.moves import Event, Move
+from sim3d.engine.events import Aside, Event, Events
+from sim3d.engine.moves import Move
 from sim3d.engine.options import Option, resolve
-from sim3d.engine.physical import Outcome, Physics, Task
-from sim3d.engine.pile import Pile
+from sim3d.engine.physical import Outcome, Physics, Task, Toss
+from sim3d.engine.pile import Pile, lay_out
 from sim3d.engine.scene_file import our_scene, read_scene
 from sim3d.engine.setup import Player, Setup
 from sim3d.engine.turns import Result, Turns
@@ -28,25 +29,55 @@ class Game(ABC):
     title: ClassVar[str]
     japanese: ClassVar[str]
     summary: ClassVar[str]
-    rules: ClassVar[str]  # Markdown: the one source for the window and `sushi rules`
+    rules: ClassVar[str]  # Markdown: the one source for the window, `sushi rules` and the docs
     rules_version: ClassVar[int] = 1  # raise it when old recordings would be judged differently
     seats: ClassVar[range]
     scene: ClassVar[str]
+    physical: ClassVar[bool] = True  # whether any move has a task
     options: ClassVar[tuple[Option, ...]] = ()
     bots: ClassVar[Mapping[str, Any]] = {}  # strategies by name, besides `random`
+
+    waiting: tuple[int, ...] = ()  # the seats to move
+    mover = 0  # whose turn it is, or last was
+    begun = 0  # turns
+    sealed: tuple[tuple[int, Move], ...] | None = None  # while several choose at once, the moves made so far
+    result: Result | None = None
+    chance: Chance | None = None  # set it, and `happen` is called before anybody moves
+    told: Chain = EMPTY
+    asides: tuple[Aside, ...] = ()
+    onlooker: Callable[[Any, Any], None] | None = None  # is shown the game at each public event, and the event
 
     def __init__(self, setup: Setup, pile: Pile) -> None:
         self.setup = setup
         self.pile = pile
-        self.turns = Turns(len(setup.players))
-        self.result: Result | None = None
-        self.chance: Chance | None = None  # set it, and `happen` is called before anybody moves
-        self.told: tuple[tuple[Event, Sequence[int]], ...] = ()
+        self.everyone = range(len(setup.players))
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__ = self.__dict__.copy()
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"told": unroll(self.told)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__ = state | {"told": roll(state["told"])}
+
+    # Setting up
+
+    @classmethod
+    def seating(cls) -> str:
+        least, most = cls.seats[0], cls.seats[-1]
+        return f"{least} to {most} players" if least < most else f"{least} player{'s' * (least > 1)}"
+
+    @classmethod
+    def usual_seats(cls) -> int:
+        return min(max(2, cls.seats[0]), cls.seats[-1])
 
     @classmethod
     def check_seats(cls, count: int) -> None:
         if count not in cls.seats:
-            raise BadInput(f"{cls.title} seats {cls.seats[0]} to {cls.seats[-1]} players, not {count}.")
+            raise BadInput(f"{cls.title} seats {cls.seating()}, not {count}.")
 
     @classmethod
     def set_up(
@@ -57,35 +88,86 @@ class Game(ABC):
         physics: Physics,
     ) -> Setup:
         """Check what was asked for, and fill in the rest."""
-        if players is None:
-            players = min(max(2, cls.seats[0]), cls.seats[-1])
         if not isinstance(players, Sequence):
-            players = whole_number("players", players)
+            players = cls.usual_seats() if players is None else whole_number("players", players)
             cls.check_seats(players)
             players = [Player(f"Player {seat + 1}", colour=seat) for seat in range(players)]
         if not all(isinstance(player, Player) for player in players):
             raise BadInput(f"players is a number or a list of sim3d.Player, not {players!r:.60}.")
         cls.check_seats(len(players))
+        if scene is not None and not cls.physical:
+            raise BadInput(f"Nothing is simulated in {cls.title}, so it takes no scene.")
         table = our_scene(cls.scene) if scene is None else read_scene(scene)
         return Setup(cls, tuple(players), resolve(cls.options, options), table, physics)
 
-    @property
-    def everyone(self) -> range:
-        return range(self.turns.seats)
+    @classmethod
+    def set_table(cls, setup: Setup, seed: int) -> Self:
+        """The game before anybody has been chosen to start, with its pieces laid out and at rest."""
+        game = cls(setup, lay_out(setup.scene, seed))
+        settled = setup.physics.settle(setup.scene, game.pile)
+        if settled.fell_s is not None:
+            raise BadInput("The scene falls before anybody has touched it. `sushi simulate` shows how.")
+        game.pile = game.pile.resting(settled)
+        return game
 
-    def tell(self, event: Event, audience: Sequence[int]) -> None:
-        """Only the seats named ever learn of the event."""
-        self.told += ((event, audience),)
+    def open(self, first: int) -> None:
+        self.turn_to(first)
+
+    # Turns
+
+    def turn_to(self, seat: int) -> None:
+        self.mover, self.waiting = seat, (seat,)
+        self.begun += 1
+        self.begin_turn()
+
+    def next_turn(self) -> None:
+        """The turn passes to the left."""
+        self.turn_to((self.mover + 1) % len(self.everyone))
+
+    def together(self, seats: Iterable[int]) -> None:
+        """These seats choose at once, in secret. When all have chosen, `reveal` is called in place of `apply`."""
+        self.waiting, self.sealed = tuple(seats), ()
+
+    def seal(self, seat: int, move: Move) -> None:
+        self.sealed = sealed = (*(self.sealed or ()), (seat, move))
+        self.waiting = tuple([other for other in self.waiting if other != seat])
+        if not self.waiting:
+            self.sealed = None
+            self.reveal(dict(sorted(sealed)))
 
     def end(self, result: Result) -> None:
-        self.result, self.turns, self.chance = result, self.turns.over(), None
+        self.result, self.waiting, self.sealed, self.chance = result, (), None, None
+
+    # What the players know
+
+    def tell(self, event: Event, audience: Sequence[int] | None = None) -> None:
+        """With an audience, only those seats ever learn of the event."""
+        if audience is not None:
+            self.asides += ((self.told[1], audience, event),)
+            return
+        self.told = (self.told, self.told[1] + 1, event)
+        if self.onlooker:
+            self.onlooker(self, event)
+
+    def seen_by(self, seat: int) -> View:
+        """A rival's sealed move changes nothing here, not even who is waited for."""
+        own = next((move for mover, move in self.sealed or () if mover == seat), None)
+        waiting = sorted([*self.waiting, *(mover for mover, _ in self.sealed or () if mover != seat)])
+        turns = Turns(len(self.everyone), tuple(waiting), self.begun, self.mover, self.sealed is not None, own)
+        events = Events(self.told, tuple(aside for aside in self.asides if seat in aside[1]))
+        return self.view(View(seat, turns, self.result, events, self.setup))
+
+    def resume(self, view: View) -> None:
+        """Take up the turns and the events of a view."""
+        turns = view.turns
+        self.waiting, self.begun, self.mover, self.result = turns.waiting, turns.begun, turns.mover, view.result
+        self.sealed = (((view.seat, turns.sealed),) if turns.sealed else ()) if turns.together else None
+        self.told, self.asides = view.events.public, view.events.asides
+
+    # What a game defines
 
     def begin_turn(self) -> None:  # noqa: B027 (optional by design)
         """Called whenever a new turn has begun, the first included."""
-
-    def next_turn(self) -> None:
-        self.turns = self.turns.next()
-        self.begin_turn()
 
     def happen(self, drawn: int) -> None:
         """Take the number that chance drew."""
@@ -103,15 +185,23 @@ class Game(ABC):
         for move in self.moves(seat):
             if str(move).lower() == text.lower():
                 return move
-        raise IllegalMove(f"{text!r} is not a legal move now.")
+        raise IllegalMove(f"{text!r:.60} is not a legal move now.")
 
-    def task(self, seat: int, move: Move) -> Task | None:
-        """What the hand must do for a legal move; None for a move that needs no physics."""
+    def task(self, seat: int, move: Move) -> Task | Toss | None:
+        """What physics must do for a legal move; None for a move that needs none."""
         return None
 
-    @abstractmethod
-    def apply(self, seat: int, move: Move, outcome: Outcome | None) -> None:
-        """Carry out a legal move. For one with a task, judge its outcome; `pile` already shows it."""
+    def apply(self, seat: int, move: Any) -> None:
+        """Carry out a legal move that has no task."""
+        raise NotImplementedError(f"{move} has no task, so {type(self).__name__} must define apply()")
+
+    def judge(self, seat: int, move: Any, outcome: Outcome) -> None:
+        """Take the outcome of a move's task. `pile` already shows it."""
+        raise NotImplementedError(f"{move} has a task, so {type(self).__name__} must define judge()")
+
+    def reveal(self, moves: dict[int, Any]) -> None:
+        """Carry out the moves that were made together, by seat."""
+        raise NotImplementedError(f"{type(self).__name__} has seats choose together, so it must define reveal()")
 
     @abstractmethod
     def concede(self, seat: int) -> None: ...
@@ -127,5 +217,5 @@ class Game(ABC):
 
     @classmethod
     @abstractmethod
-    def layout(cls, view: Any) -> Layout:
-        """What the window shows of one of this game's views."""
+    def layout(cls, view: Any) -> Any:
+        """What the window shows of one of this game's views: a `Layout` of pieces, or a `Spread` of cards."""

@@ -1,42 +1,54 @@
 """One game being played: the loop that people and bots, the window and the command line all go through."""
 
-import copy
 import os
-from collections.abc import Iterator, Sequence
+import random
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
+from sim3d.engine.chain import EMPTY, Chain, roll, unroll
 from sim3d.engine.chance import Chance, stream
 from sim3d.engine.errors import BadInput, IllegalMove, whole_number
 from sim3d.engine.game import Game
-from sim3d.engine.layout import Layout
 from sim3d.engine.moves import Guided, Move
-from sim3d.engine.physical import Aim, Outcome, Phase, Stepper
-from sim3d.engine.pile import Pile, lay_out
+from sim3d.engine.physical import Aim, Outcome, Phase, Stepper, Toss
+from sim3d.engine.pile import Pile
 from sim3d.engine.recording import CONCEDE, Opening, Recording, Step
 from sim3d.engine.setup import Setup
 from sim3d.engine.turns import Result
 from sim3d.engine.view import View
 
+Onlooker = Callable[[Any, Any], None]
+
 
 class Match:
     """Made by `sim3d.start`, `sim3d.load` or `view.imagine`."""
+
+    __slots__ = ("_drawn", "_game", "_listed", "_listed_for", "_opened", "_seed", "_steps")
 
     def __init__(self, game: Game, seed: int) -> None:
         self._game = game
         self._seed = seed
         self._drawn: dict[str, int] = {}  # by stream; replaced, never changed, since copies share it
-        self._opening: Opening | None = None
-        self._steps: tuple[Step, ...] = ()
+        self._opened: tuple[Pile, tuple[int, ...]] | None = None  # the first pile and draws; None if imagined
+        self._steps: Chain = EMPTY  # of (seat, move or None, outcome, draws)
+        self._listed: tuple[Move, ...] = ()  # the last answer of `moves`, so that `play` need not work it out again
+        self._listed_for = -1
 
     @property
     def to_move(self) -> tuple[int, ...]:
-        return self._game.turns.waiting
+        return self._game.waiting
 
     @property
     def result(self) -> Result | None:
         return self._game.result
 
     def moves(self, seat: int) -> Sequence[Move]:
-        return self._game.moves(seat) if seat in self.to_move else ()
+        game = self._game
+        if seat not in game.waiting:
+            return ()
+        self._listed_for = seat
+        self._listed = moves = tuple(game.moves(seat))
+        return moves
 
     def parse(self, seat: int, text: str) -> Move:
         self._check_turn(seat)
@@ -44,11 +56,12 @@ class Match:
 
     def view(self, seat: int) -> View:
         self._check_seat(seat)
-        game = self._game
-        events = tuple(event for event, audience in game.told if seat in audience)
-        return game.view(View(seat, game.turns, game.result, events, game.setup))
+        return self._game.seen_by(int(seat))
 
     def play(self, seat: int, move: Move) -> None:
+        if seat is self._listed_for and not self._game.physical and isinstance(move, Move) and move in self._listed:
+            self._advance(int(seat), move, None)
+            return
         attempt = Attempt(self, seat, move)
         while not attempt.done:
             attempt.step()
@@ -57,25 +70,32 @@ class Match:
         self._check_seat(seat)
         if self.result:
             raise IllegalMove("The game is over.")
-        self._advance(seat, None, None)
+        self._advance(int(seat), None, None)
 
     def copy(self) -> "Match":
-        twin = Match(copy.copy(self._game), self._seed)
-        twin._drawn, twin._opening, twin._steps = self._drawn, self._opening, self._steps
+        twin = Match(self._game.__copy__(), self._seed)
+        twin._drawn, twin._opened, twin._steps = self._drawn, self._opened, self._steps
         return twin
 
     __copy__ = copy
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._game, self._seed, self._drawn, self._opened, unroll(self._steps)
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._game, self._seed, self._drawn, self._opened, steps = state
+        self._steps, self._listed, self._listed_for = roll(steps), (), -1
 
     def save(self, path: str | os.PathLike[str]) -> None:
         recording_of(self).save(path)
 
     def __repr__(self) -> str:
         state = self.result.reason if self.result else f"to move: {self.to_move}"
-        return f"<Match {self._game.id}, turn {self._game.turns.begun}, {state}>"
+        return f"<Match {self._game.id}, turn {self._game.begun}, {state}>"
 
     def _check_seat(self, seat: int) -> None:
         if whole_number("A seat", seat, IllegalMove) not in self._game.everyone:
-            raise IllegalMove(f"There is no seat {seat!r}: they run from 0 to {self._game.turns.seats - 1}.")
+            raise IllegalMove(f"There is no seat {seat!r}: they run from 0 to {self._game.everyone[-1]}.")
 
     def _check_turn(self, seat: int) -> None:
         self._check_seat(seat)
@@ -95,22 +115,25 @@ class Match:
         self, seat: int, move: Move | None, outcome: Outcome | None, recorded: Iterator[int] | None = None
     ) -> None:
         """Apply a legal move, or with none a concession, and then chance."""
-        game, seat = self._game, int(seat)
-        if outcome:
-            game.pile = game.pile.resting(outcome)
+        game, steps = self._game, self._steps
+        self._listed = ()
         if move is None:
             game.concede(seat)
+        elif outcome is not None:
+            game.pile = game.pile.resting(outcome)
+            game.judge(seat, move, outcome)
+        elif game.sealed is None:
+            game.apply(seat, move)
         else:
-            game.apply(seat, move, outcome)
-        text = CONCEDE if move is None else str(move)
-        self._steps += (Step(seat, text, outcome, self._resolve_chance(recorded)),)
+            game.seal(seat, move)
+        draws = () if game.chance is None else self._resolve_chance(recorded)
+        self._steps = (steps, steps[1] + 1, (seat, move, outcome, draws))
 
-    def _open(self, recorded: Iterator[int] | None) -> tuple[int, ...]:
+    def _open(self, recorded: Iterator[int] | None) -> None:
         game = self._game
-        first = self._draw(Chance("first", game.turns.seats), recorded)
-        game.turns = game.turns.to(first)
-        game.begin_turn()
-        return (first, *self._resolve_chance(recorded))
+        pile, first = game.pile, self._draw(Chance("first", len(game.everyone)), recorded)
+        game.open(first)
+        self._opened = pile, (first, *self._resolve_chance(recorded))
 
     def _resolve_chance(self, recorded: Iterator[int] | None) -> tuple[int, ...]:
         draws = []
@@ -139,15 +162,20 @@ class Attempt:
 
     def __init__(self, match: Match, seat: int, move: Move) -> None:
         match._check_move(seat, move)
-        game = match._game
+        game, seat = match._game, int(seat)
         self._match, self._seat, self._move, self._before = match, seat, move, match._steps
         self._planned = iter(move.path if isinstance(move, Guided) else ())
         self._followed: list[Aim] = []
         self.stepper: Stepper | None = None
-        begun = None
+        begun: Stepper | Outcome | None = None
         if task := game.task(seat, move):
-            tremor = stream(match._seed, "tremor", len(match._steps))
-            begun = game.setup.physics.begin(game.setup.scene, game.pile, task, tremor)
+            tremor = stream(match._seed, "tremor", match._steps[1])
+            physics, scene = game.setup.physics, game.setup.scene
+            begun = (
+                physics.toss(scene, task, tremor)
+                if isinstance(task, Toss)
+                else physics.begin(scene, game.pile, task, tremor)
+            )
         if begun is None or isinstance(begun, Outcome):
             match._advance(seat, move, begun)
         else:
@@ -180,33 +208,19 @@ class Attempt:
 
 
 def open_match(setup: Setup, seed: int) -> Match:
-    """Set the table, let it settle, and draw who starts."""
-    pile = lay_out(setup.scene, seed)
-    game = setup.game(setup, pile)
-    settled = setup.physics.settle(setup.scene, pile)
-    if settled.fell_s is not None:
-        raise BadInput("The scene falls before anybody has touched it. `sushi simulate` shows how.")
-    game.pile = pile = pile.resting(settled)
-    match = Match(game, seed)
-    match._opening = Opening(
-        game=game.id,
-        rules_version=game.rules_version,
-        players=setup.players,
-        options=dict(setup.options),
-        physics=setup.physics.name,
-        seed=seed,
-        scene=setup.scene,
-        pile=pile,
-        draws=match._open(None),
-    )
+    """Set the table, and draw who starts."""
+    match = Match(setup.game.set_table(setup, seed), seed)
+    match._open(None)
     return match
 
 
-def reopen_match(setup: Setup, opening: Opening) -> Match:
-    """A recorded match as it stood before its first move."""
-    match = Match(setup.game(setup, opening.pile), opening.seed)
+def reopen_match(setup: Setup, opening: Opening, onlooker: Onlooker | None = None) -> Match:
+    """A recorded match as it stood before its first move. A match with an onlooker is for showing, not for copying."""
+    game = setup.game(setup, opening.pile)
+    if onlooker:
+        game.onlooker = onlooker
+    match = Match(game, opening.seed)
     match._open(iter(opening.draws))
-    match._opening = opening
     return match
 
 
@@ -223,15 +237,44 @@ def apply_step(match: Match, step: Step) -> None:
     match._advance(seat, move, step.outcome, iter(step.draws))
 
 
+def _as_step(seat: int, move: Move | None, outcome: Outcome | None, draws: tuple[int, ...]) -> Step:
+    return Step(seat, CONCEDE if move is None else str(move), outcome, draws)
+
+
+def last_step(match: Match) -> Step:
+    return _as_step(*match._steps[2])
+
+
 def recording_of(match: Match) -> Recording:
-    if match._opening is None:
+    if match._opened is None:
         raise BadInput("An imagined match has no past, so it cannot be saved.")
-    return Recording(match._opening, match._steps)
+    setup, (pile, draws) = match._game.setup, match._opened
+    opening = Opening(
+        game=setup.game.id,
+        rules_version=setup.game.rules_version,
+        players=setup.players,
+        options=dict(setup.options),
+        physics=setup.physics.name,
+        seed=match._seed,
+        scene=setup.scene,
+        pile=pile,
+        draws=draws,
+    )
+    return Recording(opening, tuple(_as_step(*step) for step in unroll(match._steps)))
+
+
+def bot_stream(match: Match, seat: int) -> random.Random:
+    """Keyed by the step, so a seed gives one game in the window and headless, in whatever order moves are sealed."""
+    return stream(match._seed, f"bot {seat}", match._steps[1] - len(match._game.sealed or ()))
+
+
+def game_of(match: Match) -> Any:
+    return match._game
 
 
 def pile_of(match: Match) -> Pile:
     return match._game.pile
 
 
-def layout_of(match: Match, seat: int) -> Layout:
+def layout_of(match: Match, seat: int) -> Any:
     return match._game.layout(match.view(seat))

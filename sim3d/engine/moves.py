@@ -1,9 +1,10 @@
-"""Moves and events: the two kinds of value that pass between a game and its players."""
+"""Moves, and the events of the die and the hand."""
 
 import dataclasses
 from dataclasses import dataclass, field
 from typing import Self
 
+from sim3d.engine.events import Event
 from sim3d.engine.physical import Aim
 
 
@@ -20,13 +21,6 @@ class Guided(Move):
 
     def along(self, path: tuple[Aim, ...]) -> Self:
         return dataclasses.replace(self, path=path)
-
-
-@dataclass(frozen=True)
-class Event:
-    """Something that happened on a seat's move. `str(event)` reads on from the player's name."""
-
-    seat: int
 
 
 @dataclass(frozen=True)
@@ -56,13 +50,3 @@ class Felt(Event):
 
     def __str__(self) -> str:
         return f"tapped {self.place}{' firmly' if self.firm else ''}: {self.feel}"
-
-
-@dataclass(frozen=True)
-class Did(Event):
-    """Anything that needs only telling."""
-
-    deed: str
-
-    def __str__(self) -> str:
-        return self.deed

@@ -2,35 +2,50 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sim3d.engine.errors import BadInput, unknown
+
+Value = bool | int | str
 
 _SWITCH_WORDS = dict.fromkeys(("true", "on", "yes", "1"), True) | dict.fromkeys(("false", "off", "no", "0"), False)
 
 
 @dataclass(frozen=True)
 class Option:
-    """A switch."""
+    """A switch, unless its `values` are a range of numbers or some words."""
 
     name: str
-    default: bool
+    default: Value
     label: str
     help: str
+    values: Sequence[Value] = (False, True)
 
-    def read(self, value: object) -> bool:
-        word = str(value).strip().lower()
-        if word not in _SWITCH_WORDS:
-            raise BadInput(f"The option {self.name} is true or false, not {value!r}.")
-        return _SWITCH_WORDS[word]
+    @property
+    def switch(self) -> bool:
+        return isinstance(self.default, bool)
+
+    @property
+    def allowed(self) -> str:
+        if isinstance(self.values, range):
+            return f"a number from {self.values[0]} to {self.values[-1]}"
+        return "true or false" if self.switch else f"{', '.join(map(str, self.values[:-1]))} or {self.values[-1]}"
+
+    def read(self, value: object) -> Value:
+        word = str(value).strip().lower().removesuffix(".0")
+        words: Mapping[str, Value] = _SWITCH_WORDS if self.switch else {str(known): known for known in self.values}
+        if word not in words:
+            raise BadInput(f"The option {self.name} is {self.allowed}, not {value!r:.60}.")
+        return words[word]
 
 
-class Chosen(Mapping[str, bool]):
+class Chosen(Mapping[str, Any]):
     """The options' values. Every view holds them, so they cannot be changed."""
 
-    def __init__(self, values: Mapping[str, bool]) -> None:
+    def __init__(self, values: Mapping[str, Value]) -> None:
         self._values = dict(values)
 
-    def __getitem__(self, name: str) -> bool:
+    def __getitem__(self, name: str) -> Any:
         return self._values[name]
 
     def __iter__(self) -> Iterator[str]:

@@ -80,6 +80,15 @@ class Guide:
     spots: tuple[Spot, ...]
 
 
+@dataclass(frozen=True)
+class Toss:
+    """Throw a card from the origin at `speed` (m/s). Its outcome has the card as its one piece."""
+
+    speed: float
+    heading: float
+    trembles: bool
+
+
 Task = Probe | Carry | Guide
 
 
@@ -157,3 +166,6 @@ class Physics(Protocol):
 
     def begin(self, scene: Scene, pile: Pile, task: Task, tremor: random.Random) -> Stepper | Outcome:
         """A task to step through, or its outcome if that is known at once."""
+
+    def toss(self, scene: Scene, toss: Toss, tremor: random.Random) -> Outcome:
+        """A card's flight has no short cut, so it is the same at every level."""

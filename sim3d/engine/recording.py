@@ -17,6 +17,7 @@ import msgspec
 from sim3d.engine.errors import BadInput
 from sim3d.engine.files import read_bytes, write_atomically
 from sim3d.engine.film import MAX_VALUES
+from sim3d.engine.options import Value
 from sim3d.engine.physical import Outcome
 from sim3d.engine.pile import Pile
 from sim3d.engine.scene import Scene
@@ -45,7 +46,7 @@ class Opening:
     game: str | None  # None for a scene with no players
     rules_version: int = 0
     players: tuple[Player, ...] = ()
-    options: dict[str, bool] = dataclasses.field(default_factory=dict)
+    options: dict[str, Value] = dataclasses.field(default_factory=dict)
     physics: str
     seed: int
     scene: Scene
@@ -136,9 +137,10 @@ def _check_pieces(opening: Opening, steps: tuple[Step, ...]) -> None:
     count = len(opening.scene.letters)
     counts = {len(pile.toppings), len(pile.thicknesses), len(pile.poses), len(pile.loads) or count}
     sound = set(pile.toppings) <= {topping.letter for topping in opening.scene.topping}
+    moving = count or int(opening.game is not None)  # in a game with no pieces, a tossed card
     for outcome in (step.outcome for step in steps if step.outcome):
-        counts |= {len(outcome.poses), len(outcome.loads), outcome.film.pieces}
+        sound &= {len(outcome.poses), len(outcome.loads), outcome.film.pieces} == {moving}
         sound &= 0 < outcome.film.frames * max(count, 1) * 7 <= MAX_VALUES
-        sound &= outcome.piece is None or 0 <= outcome.piece < count
+        sound &= outcome.piece is None or 0 <= outcome.piece < moving
     if counts != {count} or not sound:
         raise BadInput("The recording is damaged (its pieces do not match its scene).")

@@ -12,6 +12,7 @@ def _entries() -> dict[str, EntryPoint]:
     return {entry.name: entry for entry in sorted(entry_points(group="sushi_table.games"), key=lambda e: e.name)}
 
 
+@functools.cache
 def find_game(name: str) -> type[Game]:
     entry = _entries().get("-".join(name.lower().replace("_", " ").split()))
     if entry is None:

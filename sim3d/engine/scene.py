@@ -46,6 +46,18 @@ class Hand:
 
 
 @dataclass(frozen=True)
+class Lane:
+    """Where cards are tossed: six targets in a row along +y, from the origin."""
+
+    first_mm: Annotated[float, Meta(ge=100, le=1000)]
+    gap_mm: Annotated[float, Meta(ge=10, le=300)]
+    half_width_mm: Annotated[float, Meta(ge=10, le=300)]
+    card_g: Annotated[float, Meta(ge=1, le=10)]
+    friction: Annotated[float, Meta(ge=0.1, le=1)]
+    tremor: Annotated[float, Meta(ge=0, le=0.2)]
+
+
+@dataclass(frozen=True)
 class Tower:
     layers: tuple[str, ...] = ()
 
@@ -62,6 +74,7 @@ class Scene:
     pieces: Pieces
     table: Table
     hand: Hand
+    lane: Lane
     topping: Annotated[tuple[Topping, ...], Meta(min_length=1)]
     tower: Tower = Tower()
     piece: tuple[Single, ...] = ()

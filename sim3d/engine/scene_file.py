@@ -16,12 +16,19 @@ from sim3d.engine.errors import BadInput, unknown
 from sim3d.engine.files import data_path, read_text
 from sim3d.engine.geometry import MM, box_gap, reach
 from sim3d.engine.pile import lay_out
-from sim3d.engine.scene import MAX_PIECES, Hand, Pieces, Scene, Single, Table, Tower
+from sim3d.engine.scene import MAX_PIECES, Hand, Lane, Pieces, Scene, Single, Table, Tower
 
 MAX_BYTES = 1 << 20
 OVERLAP = 0.1 * MM  # forgives positions rounded by hand; any deeper and the solver would shove pieces apart
 
-_TABLES: dict[str, type] = {"pieces": Pieces, "table": Table, "hand": Hand, "tower": Tower, "piece": Single}
+_TABLES: dict[str, type] = {
+    "pieces": Pieces,
+    "table": Table,
+    "hand": Hand,
+    "lane": Lane,
+    "tower": Tower,
+    "piece": Single,
+}
 _TYPE_WORDS = {"float": "a number", "int": "a number", "str": "text", "array": "a list", "object": "a table"}
 
 
@@ -42,6 +49,7 @@ def read_scene(source: str | os.PathLike[str]) -> Scene:
         raise BadInput(f"{path}: {error}") from None
 
 
+@functools.cache
 def our_scene(name: str) -> Scene:
     """A scene that ships with us, whatever files lie in the working folder."""
     return read_scene(data_path("scenes", f"{name}.toml"))

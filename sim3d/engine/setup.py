@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sim3d.engine.physical import Physics
 from sim3d.engine.scene import Scene
@@ -22,6 +22,6 @@ class Player:
 class Setup:
     game: "type[Game]"
     players: tuple[Player, ...]
-    options: Mapping[str, bool]
+    options: Mapping[str, Any]
     scene: Scene
     physics: Physics

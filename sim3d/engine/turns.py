@@ -3,24 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sim3d.engine.moves import Move
+
 
 @dataclass(frozen=True)
 class Turns:
-    """`waiting` is one seat for a turn, and would be several for sealed moves or a race."""
+    """As one seat knows them."""
 
     seats: int
-    waiting: tuple[int, ...] = ()
-    begun: int = 0
-
-    def to(self, seat: int) -> "Turns":
-        return Turns(self.seats, (seat,), self.begun + 1)
-
-    def next(self) -> "Turns":
-        """The turn passes to the left."""
-        return self.to((self.waiting[0] + 1) % self.seats)
-
-    def over(self) -> "Turns":
-        return Turns(self.seats, (), self.begun)
+    waiting: tuple[int, ...]
+    begun: int
+    mover: int  # whose turn it is, or last was
+    together: bool = False  # those waited for choose at once, in secret
+    sealed: Move | None = None  # this seat's choice, if it has made it
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from sim3d.engine.moves import Event
+from sim3d.engine.events import Events
 from sim3d.engine.setup import Setup
 from sim3d.engine.turns import Result, Turns
 
@@ -19,7 +19,7 @@ class View:
     seat: int
     turns: Turns
     result: Result | None
-    events: tuple[Event, ...] = field(repr=False)  # those that this seat witnessed, oldest first
+    events: Events = field(repr=False)  # those that this seat witnessed, oldest first
     setup: Setup = field(repr=False)
 
     def imagine(self, rng: random.Random) -> "Match":
@@ -27,6 +27,5 @@ class View:
         from sim3d.engine.match import Match  # a match makes views, so this cannot stand at the top
 
         game = self.setup.game.imagine(self, rng)
-        game.turns, game.result = self.turns, self.result
-        game.told = tuple((event, (self.seat,)) for event in self.events)
+        game.resume(self)
         return Match(game, rng.getrandbits(48))

@@ -7,10 +7,11 @@ from typing import Any, ClassVar, Self
 
 from sim3d.bots.tower import Expert, Novice
 from sim3d.engine.chance import Chance
+from sim3d.engine.events import Did
 from sim3d.engine.game import Game
 from sim3d.engine.geometry import MM
 from sim3d.engine.layout import Handle, Layout
-from sim3d.engine.moves import Did, Felt, Move, Rolled
+from sim3d.engine.moves import Felt, Move, Rolled
 from sim3d.engine.options import Option
 from sim3d.engine.physical import Outcome, Task
 from sim3d.engine.pile import Pile
@@ -62,7 +63,7 @@ Whoever brings the tower down loses, and everybody else wins.
         super().__init__(setup, pile)
         self.stack = Stack.of(setup.scene)
         self.faces = tuple(dict.fromkeys(topping.die for topping in setup.scene.topping))
-        self.scores = (0,) * self.turns.seats
+        self.scores = (0,) * len(self.everyone)
         self.die: str | None = None
         self.committed: Slot | None = None
         self.taps: tuple[Felt, ...] = ()
@@ -73,14 +74,14 @@ Whoever brings the tower down loses, and everybody else wins.
         self.die, self.committed, self.taps, self.tries = None, None, (), 0
         self.turn_began = self.pile
         if all(self.untouchable(slot, piece) for slot, piece in self.stack):
-            self.lose(self.turns.waiting[0], "had no piece to take")
+            self.lose(self.mover, "had no piece to take")
         elif self.setup.options["die"]:
             self.chance = Chance("die", len(self.faces))
 
     def happen(self, drawn: int) -> None:
         self.die = self.faces[drawn]
         again = not self.eligible()
-        self.tell(Rolled(self.turns.waiting[0], self.die, again), self.everyone)
+        self.tell(Rolled(self.mover, self.die, again))
         if again:
             self.chance = Chance("die", len(self.faces))
 
@@ -133,25 +134,24 @@ Whoever brings the tower down loses, and everybody else wins.
         assert isinstance(move, Tap | Pull | Drag)
         return self.stack.task(self.setup.scene, self.pile, move)
 
-    def apply(self, seat: int, move: Move, outcome: Outcome | None) -> None:
-        assert isinstance(move, Tap | Pull | Drag) and outcome
+    def judge(self, seat: int, move: Tap | Pull | Drag, outcome: Outcome) -> None:
         piece = self.stack[move.slot]
         name = f"the {self.topping(piece).name} at {move.slot}"
         self.tries += 1
         if outcome.fell_s is not None:
-            self.tell(Did(seat, f"{'tapped' if isinstance(move, Tap) else 'pulled'} {name}"), self.everyone)
+            self.tell(Did(seat, f"{'tapped' if isinstance(move, Tap) else 'pulled'} {name}"))
             self.lose(seat, "toppled the tower")
         elif outcome.spot:
             self.stack = self.stack.moved(move.slot, Slot(self.stack.open_slots()[0].layer, outcome.spot))
             self.scores = tuple(score + (other == seat) for other, score in enumerate(self.scores))
-            self.tell(Did(seat, f"stacked {name}"), self.everyone)
+            self.tell(Did(seat, f"stacked {name}"))
             self.next_turn()
         elif isinstance(move, Tap):
             felt = Felt(seat, piece, str(move.slot), move.firm, outcome.slip_mm, outcome.slip_mm >= LOOSE_MM[move.firm])
             self.taps += (felt,)
-            self.tell(felt, self.everyone)
+            self.tell(felt)
         else:
-            self.tell(Did(seat, f"let go of {name}"), self.everyone)
+            self.tell(Did(seat, f"let go of {name}"))
             if math.dist(self.pile.poses[piece].at, self.turn_began.poses[piece].at) >= COMMITS:
                 self.committed = move.slot
             if self.tries >= MAX_TRIES and not self.setup.players[seat].person:
@@ -161,9 +161,9 @@ Whoever brings the tower down loses, and everybody else wins.
         self.lose(seat, "conceded")
 
     def lose(self, seat: int, deed: str) -> None:
-        self.tell(Did(seat, deed), self.everyone)
+        self.tell(Did(seat, deed))
         reason = f"{self.setup.players[seat].name} {deed}"
-        self.end(one_loser(seat, self.scores, 2 * len(self.pile.poses), reason, self.turns.begun))
+        self.end(one_loser(seat, self.scores, 2 * len(self.pile.poses), reason, self.begun))
 
     def view(self, common: View) -> TowerView:
         return TowerView(

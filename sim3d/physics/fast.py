@@ -16,7 +16,7 @@ import numpy as np
 
 from sim3d.engine.film import FRAMES_PER_S, Film, Frame, as_frame
 from sim3d.engine.geometry import GRAVITY, MM, footprint_gap, towards
-from sim3d.engine.physical import Carry, Guide, Outcome, Phase, Probe, Stepper, Task
+from sim3d.engine.physical import Carry, Guide, Outcome, Phase, Probe, Stepper, Task, Toss
 from sim3d.engine.pile import Pile
 from sim3d.engine.scene import Scene
 from sim3d.physics.forecast import burden_of, pull_is_harmless, tap_slip
@@ -48,6 +48,9 @@ class Fast:
     def idle(self, scene: Scene, pile: Pile, seconds: float, progress: Callable[[float], None] | None) -> Outcome:
         proven = _proven_at_rest(scene, pile, round(seconds * FRAMES_PER_S)) if seconds >= 0.5 else None
         return proven or _FULL.idle(scene, pile, seconds, progress)
+
+    def toss(self, scene: Scene, toss: Toss, tremor: random.Random) -> Outcome:
+        return _FULL.toss(scene, toss, tremor)
 
     def begin(self, scene: Scene, pile: Pile, task: Task, tremor: random.Random) -> Stepper | Outcome:
         if isinstance(task, Guide):  # a person's drag cannot be run again

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from sim3d.engine.film import FRAMES_PER_S
 from sim3d.engine.geometry import MM
-from sim3d.engine.physical import Outcome, Task
+from sim3d.engine.physical import Outcome, Task, Toss
 from sim3d.engine.pile import Pile
 from sim3d.engine.scene import Scene
+from sim3d.physics.flight import fly
 from sim3d.physics.hand import Tremor
 from sim3d.physics.rig import Rig, outcome_of
 from sim3d.physics.solver import Solver
@@ -44,6 +45,9 @@ class Full:
 
     def begin(self, scene: Scene, pile: Pile, task: Task, tremor: random.Random) -> FullStepper:
         return self.stepper(scene, pile, task, Tremor(scene.hand.tremor_mm * MM, tremor))
+
+    def toss(self, scene: Scene, toss: Toss, tremor: random.Random) -> Outcome:
+        return fly(scene, toss, tremor)
 
     def stepper(self, scene: Scene, pile: Pile, task: Task, tremor: Tremor) -> FullStepper:
         return FullStepper(World(scene, pile, self.solver), pile, task, tremor)

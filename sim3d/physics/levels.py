@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sim3d.engine.errors import unknown
-from sim3d.engine.physical import Outcome, Physics, Stepper, Task
+from sim3d.engine.physical import Outcome, Physics, Stepper, Task, Toss
 from sim3d.engine.pile import Pile
 from sim3d.engine.scene import Scene
 
@@ -36,6 +36,9 @@ class Level:
         if not pile.loads:  # an imagined pile has yet to settle
             pile = pile.resting(self.settle(scene, pile))
         return _load(self.name).begin(scene, pile, task, tremor)
+
+    def toss(self, scene: Scene, toss: Toss, tremor: random.Random) -> Outcome:
+        return _load(self.name).toss(scene, toss, tremor)
 
 
 def find_level(name: str | None) -> Level:

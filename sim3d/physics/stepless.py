@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from sim3d.engine.film import Film, Frame, as_frame
 from sim3d.engine.geometry import MM, skew, turned
-from sim3d.engine.physical import Carry, Guide, Outcome, Probe, Stepper, Task
+from sim3d.engine.physical import Carry, Guide, Outcome, Probe, Stepper, Task, Toss
 from sim3d.engine.pile import Pile
 from sim3d.engine.scene import Scene
 from sim3d.physics.forecast import burden_of, pull_drags_it_down, tap_slip
@@ -32,6 +32,9 @@ class Stepless:
 
     def idle(self, scene: Scene, pile: Pile, seconds: float, progress: Callable[[float], None] | None) -> Outcome:
         return self.settle(scene, pile)
+
+    def toss(self, scene: Scene, toss: Toss, tremor: random.Random) -> Outcome:
+        return find_level("full").toss(scene, toss, tremor)
 
     def begin(self, scene: Scene, pile: Pile, task: Task, tremor: random.Random) -> Stepper | Outcome:
         if isinstance(task, Probe):

@@ -160,6 +160,10 @@ class World:
         (x, y, z), spin = bullet.getBaseVelocity(self._bodies[piece], self._id)
         return (x / _SCALE, y / _SCALE, z / _SCALE), spin
 
+    def launch(self, piece: int, velocity: Vector, spin: Vector) -> None:
+        """Only before time runs: the motion with which a piece leaves the hand."""
+        bullet.resetBaseVelocity(self._bodies[piece], [part * _SCALE for part in velocity], spin, self._id)
+
     def push(self, piece: int, at: Vector, force: Vector, torque: Vector) -> None:
         """Act on a piece during the next step."""
         body, s, ss = self._bodies[piece], _SCALE, _SCALE * _SCALE

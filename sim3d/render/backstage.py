@@ -16,7 +16,7 @@ from multiprocessing.connection import Connection
 
 from sim3d.bots.roster import ask, make_bot
 from sim3d.engine.errors import BadInput
-from sim3d.engine.match import Attempt, Match, open_match, recording_of
+from sim3d.engine.match import Attempt, Match, last_step, open_match, recording_of
 from sim3d.engine.moves import Move
 from sim3d.engine.physical import TICKS_PER_S, Aim, Glimpse, Phase
 from sim3d.engine.recording import Opening, Step
@@ -103,7 +103,7 @@ def _host(pipe: Connection, match: Match, bots: Sequence[str | None]) -> None:
         order = Order(ask(match, seat, strategy)) if strategy else pipe.recv()
         if isinstance(order, Order):  # anything else is an aim that came too late for its move
             _perform(pipe, Attempt(match, seat, order.move), order.aim)
-            pipe.send(recording_of(match).steps[-1])
+            pipe.send(last_step(match))
 
 
 def _perform(pipe: Connection, attempt: Attempt, aim: Aim | None) -> None:

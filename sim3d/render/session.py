@@ -4,9 +4,10 @@ import datetime
 from collections import deque
 from pathlib import Path
 
+from sim3d.engine.events import Event
 from sim3d.engine.files import user_folder
 from sim3d.engine.match import Match, apply_step, layout_of, pile_of, recording_of, reopen_match
-from sim3d.engine.moves import Event, Move
+from sim3d.engine.moves import Move
 from sim3d.engine.physical import Aim, Glimpse, Phase
 from sim3d.engine.recording import CONCEDE, Journal, Opening, Step
 from sim3d.render.backstage import Backstage, Order, Report, Trouble

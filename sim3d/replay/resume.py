@@ -5,24 +5,30 @@ from collections.abc import Iterator
 
 from sim3d.engine import options
 from sim3d.engine.errors import BadInput
-from sim3d.engine.match import Match, apply_step, reopen_match
-from sim3d.engine.recording import Recording, read_recording
+from sim3d.engine.game import Game
+from sim3d.engine.match import Match, Onlooker, apply_step, reopen_match
+from sim3d.engine.recording import Opening, Recording, read_recording
 from sim3d.engine.registry import find_game
 from sim3d.engine.setup import Setup
 from sim3d.physics.levels import find_level
 
 
-def positions(recording: Recording) -> Iterator[Match]:
-    """The match before its first step, and after each."""
-    opening = recording.opening
+def setup_of(opening: Opening, game: type[Game] | None = None) -> Setup:
     if opening.game is None:
         raise BadInput("This records a scene with no players, so there is no game to go on with.")
-    game = find_game(opening.game)
+    game = game or find_game(opening.game)
     if opening.rules_version > game.rules_version:
         raise BadInput(f"It was played under newer rules of {game.title}. Update sushi-table.")
     game.check_seats(len(opening.players))
     chosen = options.resolve(game.options, opening.options)
-    match = reopen_match(Setup(game, opening.players, chosen, opening.scene, find_level(opening.physics)), opening)
+    return Setup(game, opening.players, chosen, opening.scene, find_level(opening.physics))
+
+
+def positions(
+    recording: Recording, game: type[Game] | None = None, onlooker: Onlooker | None = None
+) -> Iterator[Match]:
+    """The match before its first step, and after each. The game is found by its id, unless it is given."""
+    match = reopen_match(setup_of(recording.opening, game), recording.opening, onlooker)
     yield match.copy()
     for number, step in enumerate(recording.steps, 1):
         try:

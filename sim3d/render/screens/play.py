@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sim3d.engine.errors import BadInput
+from sim3d.engine.events import Event
 from sim3d.engine.film import as_frame
 from sim3d.engine.match import pile_of, recording_of
-from sim3d.engine.moves import Event, Felt, Rolled
+from sim3d.engine.moves import Felt, Rolled
 from sim3d.engine.physical import Phase
 from sim3d.engine.pile import lay_out
 from sim3d.render import palette

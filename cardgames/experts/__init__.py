@@ -1,0 +1,1 @@
+"""Strategies for the games that are better worked out than searched."""

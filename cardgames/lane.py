@@ -1,0 +1,40 @@
+"""The row of targets of No Touching!, and what a card scores where it lies."""
+
+import math
+
+from sim3d.engine.cards.card import LENGTH_MM, WIDTH_MM
+from sim3d.engine.cards.table import CELL_MM
+from sim3d.engine.geometry import MM, Pose, footprint_gap, reach, rotate, turned
+from sim3d.engine.scene import Lane
+
+SLOWEST, FASTEST = 0.5, 4.5  # metres a second
+WIDEST_DEG = 20
+
+Landing = tuple[int, str, float, float, float, bool]  # points, why, x and y in mm, turn in degrees, face up
+
+_CARD = (LENGTH_MM * MM, WIDTH_MM * MM, 0.0)
+
+
+def targets_mm(lane: Lane) -> list[float]:
+    """How far each target's middle is from the thrower."""
+    return [lane.first_mm + LENGTH_MM / 2 + place * (LENGTH_MM + lane.gap_mm) for place in range(6)]
+
+
+def cell_of(x_mm: float, y_mm: float) -> tuple[float, float]:
+    return x_mm / CELL_MM[0], -y_mm / CELL_MM[1]
+
+
+def judge(lane: Lane, card: Pose) -> Landing:
+    x_mm, y_mm = card.at[0] / MM, card.at[1] / MM
+    leading_mm = y_mm + reach(card, _CARD, (0.0, 1.0, 0.0)) / MM
+    targets = dict(enumerate(targets_mm(lane), 1))
+    poses = {number: Pose((0.0, at_mm * MM, 0.0), turned(yaw=math.pi / 2)) for number, at_mm in targets.items()}
+    touched = [number for number, pose in poses.items() if footprint_gap(card, pose, _CARD) < 0]
+    ahead = [number for number, at_mm in targets.items() if leading_mm <= at_mm + LENGTH_MM / 2]
+    if touched:
+        points, verdict = 0, f"touching the {touched[0]}"
+    elif abs(x_mm) > lane.half_width_mm:
+        points, verdict = 0, "wide"
+    else:
+        points, verdict = (ahead[0], f"short of the {ahead[0]}") if ahead else (0, "past the 6")
+    return points, verdict, x_mm, y_mm, math.degrees(card.yaw) - 90, rotate(card.turn, (0.0, 0.0, 1.0))[2] > 0

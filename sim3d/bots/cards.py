@@ -1,0 +1,37 @@
+"""The expert and the novice of a card game."""
+
+import random
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from sim3d.bots.exact import soundest
+from sim3d.bots.forgetting import hazy
+from sim3d.bots.search import search
+from sim3d.engine.cards.view import CardView
+from sim3d.engine.game import Strategy
+from sim3d.engine.moves import Move
+
+SLIPS = 0.12  # of a novice's moves are made without a thought
+NOVICE_ITERATIONS = 40
+POSITIONS_PER_ITERATION = 12  # so that trying for a proof takes about as long as the search
+
+
+def searching(iterations: int) -> Mapping[str, Strategy]:
+    """Bots for any card game. Set the count so that the expert answers in about a second."""
+    novice = partial(_novice, strategy=partial(search, iterations=NOVICE_ITERATIONS), slips=SLIPS)
+    return {"novice": novice, "expert": partial(_expert, iterations=iterations)}
+
+
+def bots_from(expert: Strategy, slips: float = SLIPS) -> Mapping[str, Strategy]:
+    """Bots for a game with a strategy of its own. The novice follows it, on what it remembers."""
+    return {"novice": partial(_novice, strategy=expert, slips=slips), "expert": expert}
+
+
+def _expert(view: CardView, moves: Sequence[Move], rng: random.Random, iterations: int) -> Move:
+    if len(moves) > 1:
+        moves = soundest(view, moves, rng, iterations * POSITIONS_PER_ITERATION)
+    return moves[0] if len(moves) == 1 else search(view, moves, rng, iterations)
+
+
+def _novice(view: CardView, moves: Sequence[Move], rng: random.Random, strategy: Strategy, slips: float) -> Move:
+    return rng.choice(moves) if len(moves) == 1 or rng.random() < slips else strategy(hazy(view, rng), moves, rng)

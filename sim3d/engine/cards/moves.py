@@ -1,0 +1,51 @@
+"""The moves that several card games have."""
+
+from typing import ClassVar
+
+from sim3d.engine.cards.card import Card
+from sim3d.engine.cards.interned import Interned, values_of
+from sim3d.engine.cards.spread import THE_DECK, Cell, Gesture
+from sim3d.engine.moves import Move
+
+
+class CardMove(Move, metaclass=Interned):
+    """Annotate the fields, as in a dataclass. `text` is a format string over them."""
+
+    text: ClassVar[str]
+
+    def __str__(self) -> str:
+        return self.text.format(**vars(self))
+
+    @property
+    def gesture(self) -> Gesture:
+        """What a person touches, in order: by default each field, or with none a button."""
+        return values_of(self) or (str(self).capitalize(),)
+
+
+class Pass(CardMove):
+    text = "pass"
+
+
+class Stop(CardMove):
+    text = "stop"
+
+
+class Draw(CardMove):
+    text = "draw"
+
+    @property
+    def gesture(self) -> Gesture:
+        return (THE_DECK,)
+
+
+class Flip(CardMove):
+    cell: Cell
+
+    def __str__(self) -> str:
+        return f"flip {chr(ord('a') + self.cell[0])}{self.cell[1] + 1}"
+
+
+class Place(CardMove):
+    card: Card
+    cell: Cell
+    text = "place {card} at {cell[0]},{cell[1]}"
