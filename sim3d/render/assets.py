@@ -1,4 +1,4 @@
-"""Loading meshes and shaders."""
+"""Loading meshes, pictures and shaders."""
 
 import functools
 from pathlib import Path
@@ -15,12 +15,15 @@ from panda3d.core import (
     SamplerState,
     Shader,
     ShaderAttrib,
+    Texture,
     TextureAttrib,
 )
+from PIL import Image
 
 from sim3d.engine.files import data_path
 
 MESH_SIZE = (0.045, 0.015, 0.012)  # of the pieces as they are modelled
+CARD_MARGIN_MM = 2  # a card's picture is clear this far round it, which smooths its edge without anti-aliasing
 
 
 @functools.cache
@@ -45,6 +48,22 @@ def mesh(name: str) -> "NodePath[PandaNode]":
     return model
 
 
+@functools.cache
+def card_picture(name: str) -> Image.Image:
+    """A card by its text, `back` or `cloth`."""
+    return Image.open(data_path("models", "cards", f"{name.lower()}.png")).convert("RGBA")
+
+
+@functools.cache
+def card_texture(name: str) -> Texture:
+    image, texture = card_picture(name), Texture(name)
+    texture.setup_2d_texture(image.width, image.height, Texture.T_unsigned_byte, Texture.F_rgba)
+    texture.set_ram_image(image.tobytes("raw", "BGRA", 0, -1))
+    texture.set_minfilter(SamplerState.FT_linear_mipmap_nearest)
+    texture.set_magfilter(SamplerState.FT_linear)
+    return texture
+
+
 def _plain(state: RenderState) -> RenderState:
     material, textures = state.get_attrib(MaterialAttrib), state.get_attrib(TextureAttrib)
     assert isinstance(material, MaterialAttrib)
@@ -59,6 +78,6 @@ def _plain(state: RenderState) -> RenderState:
 
 def piece_mesh(topping: str) -> "NodePath[PandaNode]":
     """A topping that a recording knows and we do not is drawn as tuna."""
-    ours = {file.stem for file in data_path("models", "meshes").glob("*.glb")} - {"room", "die"}
+    ours = {file.stem for file in data_path("models", "meshes").glob("*.glb")} - {"room", "die", "token"}
     name = topping.replace(" ", "-")
     return mesh(name if name in ours else "tuna")

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from fontTools.ttLib import TTFont
 
+import cardgames
 import sim3d
 from sim3d.engine.files import data_path
 from sim3d.engine.geometry import rotate
@@ -34,6 +35,7 @@ def test_the_die_lands_with_the_rolled_sticker_on_top(face):
 
 def test_the_font_has_every_character_that_we_show():
     texts = [*Path(sim3d.__file__).parent.rglob("*.py"), *data_path("models").glob("*.toml")]
+    texts += Path(cardgames.__file__).parent.rglob("*.py")
     used = {ord(c) for text in texts for c in text.read_text(encoding="utf-8") if c.isprintable()}
     assert ord("寿") in used
     assert not used - set(TTFont(FONT_FILE).getBestCmap())

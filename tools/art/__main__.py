@@ -2,6 +2,7 @@ import argparse
 from pathlib import Path
 
 from tools.art import pieces, room
+from tools.art.cards import write_cards
 from tools.art.font import write_font
 from tools.art.glb import write_glb
 from tools.art.sounds import write_sounds
@@ -10,16 +11,20 @@ PROJECT = Path(__file__).resolve().parents[2]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Generate the meshes, sounds and font in models/. Needs fonttools.")
+    parser = argparse.ArgumentParser(
+        description="Generate the meshes, cards, sounds and font in models/. Needs fonttools."
+    )
     parser.add_argument("font", type=Path, help="Mplus1-Bold.otf, from Debian's fonts-mplus")
     font = parser.parse_args().font
-    meshes, sounds = PROJECT / "models" / "meshes", PROJECT / "models" / "sounds"
-    for folder in (meshes, sounds):
+    meshes, cards, sounds = (PROJECT / "models" / name for name in ("meshes", "cards", "sounds"))
+    for folder in (meshes, cards, sounds):
         folder.mkdir(exist_ok=True)
     for kind in pieces.KINDS:
         write_glb(meshes / f"{kind}.glb", pieces.piece(kind))
     write_glb(meshes / "room.glb", room.room())
     write_glb(meshes / "die.glb", room.die(font))
+    write_glb(meshes / "token.glb", room.token())
+    write_cards(cards, font)
     write_sounds(sounds)
     write_font(font, PROJECT / "models" / "font" / "mplus1-bold.otf", PROJECT)
 

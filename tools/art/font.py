@@ -9,7 +9,7 @@ KANA = range(0x3041, 0x30FF)
 
 
 def write_font(source: Path, target: Path, project: Path) -> None:
-    texts = [*project.glob("sim3d/**/*.py"), *project.glob("models/*.toml")]
+    texts = [*project.glob("sim3d/**/*.py"), *project.glob("cardgames/**/*.py"), *project.glob("models/*.toml")]
     used = {ord(character) for text in texts for character in text.read_text(encoding="utf-8")}
     options = subset.Options(layout_features=[], name_IDs=["*"], notdef_outline=True)
     font = subset.load_font(str(source), options)

@@ -1,4 +1,4 @@
-"""The sushi bar, which looks right from every side, and the die."""
+"""The sushi bar, which looks right from every side, the die and the token."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -83,6 +83,22 @@ def _props() -> Model:
         "dish": [Part([dish], None, 0.9)],
         "chopsticks": [Part([*sticks, rest], None, 0.8)],
         "plate": [Part([lathe(slate, 48, 12, (6.4, 6.2))], speckle, 0.3)],
+    }
+
+
+def token() -> Model:
+    """White, for the window to paint."""
+    edge = [
+        (1.2, 0, "909090"),
+        (1.3, 0.15, "b0b0b0"),
+        (1.3, 0.65, "e0e0e0"),
+        (1.15, 0.8, "ffffff"),
+        (0.95, 0.8, "ffffff"),
+    ]
+    return {
+        "token": [
+            Part([lathe([*edge, (0.8, 0.66, "c8c8c8"), (0.7, 0.66, "f0f0f0"), (0, 0.7, "ffffff")], 28)], None, 0.7)
+        ]
     }
 
 

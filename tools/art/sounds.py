@@ -36,6 +36,7 @@ def write_sounds(folder: Path) -> None:
         "place": ([(0, 760, 0.012, 1)], 0.35),
         "die": (tumble, 0.45),
         "fall": (crash, 0.8),
+        "card": ([(0, 2600, 0.003, 0.6), (0.025, 420, 0.005, 1)], 0.25),
     }
     for name, (knocks, peak) in scores.items():
         sound = _clatter(knocks, rng)
