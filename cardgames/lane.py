@@ -7,9 +7,6 @@ from sim3d.engine.cards.table import CELL_MM
 from sim3d.engine.geometry import MM, Pose, footprint_gap, reach, rotate, turned
 from sim3d.engine.scene import Lane
 
-SLOWEST, FASTEST = 0.5, 4.5  # metres a second
-WIDEST_DEG = 20
-
 Landing = tuple[int, str, float, float, float, bool]  # points, why, x and y in mm, turn in degrees, face up
 
 _CARD = (LENGTH_MM * MM, WIDTH_MM * MM, 0.0)

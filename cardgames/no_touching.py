@@ -1,23 +1,13 @@
 import math
 import re
-from dataclasses import dataclass
 
 from cardgames.experts.throwing import throw, throw_roughly
-from cardgames.lane import FASTEST, SLOWEST, WIDEST_DEG, Landing, cell_of, judge, targets_mm
+from cardgames.lane import Landing, cell_of, judge, targets_mm
 from sim3d import IllegalMove
-from sim3d.cards import CardGame, Cards, Move, Table, changed
+from sim3d.cards import CardGame, Cards, Move, Table, Throw, changed
 from sim3d.engine.physical import Outcome, Toss
 
 ROUNDS, TOSSES, BEST = 3, 3, 6
-
-
-@dataclass(frozen=True)
-class Throw(Move):
-    speed: float  # metres a second
-    right_deg: float = 0.0
-
-    def __str__(self) -> str:
-        return f"toss at {self.speed!r} m/s" + (f" turned {self.right_deg!r} degrees" if self.right_deg else "")
 
 
 STANDARD = tuple(Throw(hundredths / 100) for hundredths in range(120, 341))
@@ -60,9 +50,9 @@ target that it comes to rest before, unless it touches one. The most points win.
         return Throw(float(read[1]), float(read[2] or 0))
 
     def refusal(self, seat: int, move: Move) -> str | None:
-        if isinstance(move, Throw) and SLOWEST <= move.speed <= FASTEST and abs(move.right_deg) <= WIDEST_DEG:
+        if isinstance(move, Throw) and move == move.within_reach():
             return None
-        return f"A toss goes at {SLOWEST} to {FASTEST} m/s, and at most {WIDEST_DEG} degrees to either side."
+        return f"A toss goes at {Throw.SLOWEST} to {Throw.FASTEST} m/s, within {Throw.WIDEST_DEG:g} degrees of ahead."
 
     def task(self, seat: int, move: Move) -> Toss:
         assert isinstance(move, Throw)

@@ -34,6 +34,7 @@ class Game(ABC):
     seats: ClassVar[range]
     scene: ClassVar[str]
     physical: ClassVar[bool] = True  # whether any move has a task
+    lowest_wins: ClassVar[bool] = False
     options: ClassVar[tuple[Option, ...]] = ()
     bots: ClassVar[Mapping[str, Any]] = {}  # strategies by name, besides `random`
 

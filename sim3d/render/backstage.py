@@ -29,8 +29,21 @@ _CATCH_UP_S = 0.03  # further behind the clock than this, play slows down; it ne
 class Order:
     """A person's move. A guided one begins with `aim`, and later aims follow as they change."""
 
+    seat: int
     move: Move
     aim: Aim | None = None
+
+
+@dataclass(frozen=True)
+class Advise:
+    """Asks what the expert would do in a person's seat. The answer is an `Advice`."""
+
+    seat: int
+
+
+@dataclass(frozen=True)
+class Advice:
+    move: Move
 
 
 @dataclass(frozen=True)
@@ -39,7 +52,7 @@ class Trouble:
     bad_input: bool = False
 
 
-Report = Opening | Glimpse | Step | Trouble
+Report = Opening | Glimpse | Step | Advice | Trouble
 
 
 class Backstage:
@@ -67,7 +80,7 @@ class Backstage:
                 self._reports.put(self._pipe.recv())
         self._reports.put(Trouble("The simulation's process has stopped."))
 
-    def send(self, message: Order | Aim) -> None:
+    def send(self, message: Order | Advise | Aim) -> None:
         with contextlib.suppress(OSError):  # `receive` will say that it has gone
             self._pipe.send(message)
 
@@ -98,11 +111,13 @@ def _host(pipe: Connection, match: Match, bots: Sequence[str | None]) -> None:
     strategies = [make_bot(game, bot) if bot else None for bot in bots]
     pipe.send(recording_of(match).opening)
     while match.to_move:
-        seat = match.to_move[0]
+        seat = min(match.to_move, key=lambda seat: not strategies[seat])  # bots seal their moves while people think
         strategy = strategies[seat]
-        order = Order(ask(match, seat, strategy)) if strategy else pipe.recv()
-        if isinstance(order, Order):  # anything else is an aim that came too late for its move
-            _perform(pipe, Attempt(match, seat, order.move), order.aim)
+        order = Order(seat, ask(match, seat, strategy)) if strategy else pipe.recv()
+        if isinstance(order, Advise):
+            pipe.send(Advice(ask(match, order.seat, make_bot(game, "expert"))))
+        elif isinstance(order, Order):  # anything else is an aim that came too late for its move
+            _perform(pipe, Attempt(match, order.seat, order.move), order.aim)
             pipe.send(last_step(match))
 
 

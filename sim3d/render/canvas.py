@@ -140,6 +140,10 @@ class Canvas:
     def icon(self, polygons: Polygons, x: float, y: float, size: float, colour: str) -> None:
         self._add(Icon(polygons, self._pixels(size), colour), x - size / 2, y - size / 2)
 
+    def picture(self, make: Callable[[int, int], Sprite], box: Box) -> None:
+        """`make` is told the width and height in pixels."""
+        self._add(make(self._pixels(box.width), self._pixels(box.height)), box.x, box.y)
+
     def stroke(self, pixels: Sequence[Pixel], colour: str, width: float = 2.5) -> None:
         """A line through places on the screen, such as projected corners."""
         width *= self.scale

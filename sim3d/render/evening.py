@@ -43,4 +43,5 @@ class Evening:
         return sum(seat in result.winners for result in self.results)
 
     def best_score(self, seat: int) -> int:
-        return max((result.scores[seat] for result in self.results), default=0)
+        sign = -1 if self.setup.game.lowest_wins else 1
+        return max(self.results, key=lambda result: (result.payoffs[seat], sign * result.scores[seat])).scores[seat]

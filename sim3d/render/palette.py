@@ -6,6 +6,9 @@ GOLD = "#ffd256"
 GREEN = "#86e070"
 ALARM = "#ff7a62"
 INK = "#2a1a10"
+HINT = "#7fe3ff"
+CLOTH = "#2b5248"
+INDIGO = "#1c2c5cfa"
 WOOD = "#e8ca92"
 PANEL = "#160e0ad8"
 SHEET = "#1a110cf4"
@@ -27,3 +30,9 @@ DIE = {
 
 def seat_colour(number: int) -> str:
     return SEATS[number % len(SEATS)]
+
+
+def shares(colour: str, alpha: float = 1.0) -> tuple[float, float, float, float]:
+    """Red, green, blue and alpha from 0 to 1, as Panda3D takes them."""
+    red, green, blue = bytes.fromhex(colour[1:7])
+    return red / 255, green / 255, blue / 255, alpha

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from panda3d.core import NodePath, SamplerState, Texture, TransparencyAttrib
+from panda3d.core import LMatrix4f, NodePath, SamplerState, Texture, TransparencyAttrib
 
 from sim3d.engine.scene import Scene
 from sim3d.render import assets, shade
@@ -13,6 +13,7 @@ from sim3d.render.orbit import Array, Viewpoint
 
 COUNTER_Z = -0.0045
 BOARD_HALF = (0.07, 0.062)
+NOWHERE = LMatrix4f.translate_mat(1e4, 0, 0)  # for the shaders' `to_held`, when no piece hovers
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,13 @@ _PROPS = (
     _Prop("chopsticks", -0.18, -0.018, 6, (0.09, 0.006), 0.009, 12),
     _Prop("plate", 0.172, 0.055, -6, (0.063, 0.061), 0.006, 12),
 )
+_BESIDE_CARDS = {
+    "cup": (-0.5, -0.1, 0),
+    "dish": (-0.49, -0.22, 0),
+    "chopsticks": (-0.58, -0.17, 80),
+    "plate": (0.53, 0.1, -6),
+}
+_SIZE_BESIDE_CARDS = 1.3
 
 
 def dress(node: NodePath, topping: str) -> None:
@@ -43,15 +51,24 @@ def dress(node: NodePath, topping: str) -> None:
 
 
 class Room:
-    def __init__(self, parent: NodePath, scene: Scene, scale: float, shade_texture: Texture) -> None:
+    """For `cards` there is no board: the counter is the table, faced squarely, and the props stand well aside."""
+
+    def __init__(self, parent: NodePath, scene: Scene, scale: float, cards: bool = False) -> None:
         self._scale = scale
+        self._shade = Texture("shade")
+        self._shade.setup_2d_texture(shade.PIXELS, shade.PIXELS, Texture.T_unsigned_byte, Texture.F_red)
+        self._shade.set_wrap_u(SamplerState.WM_clamp)
+        self._shade.set_wrap_v(SamplerState.WM_clamp)
+        self._shaded: Array | None = None
         model, root = assets.mesh("room"), parent.attach_new_node("room")
         root.set_scale(scale)
-        root.set_h(math.degrees(Viewpoint().heading) + 90)
+        root.set_h(0 if cards else math.degrees(Viewpoint().heading) + 90)
+        root.set_z(-COUNTER_Z * scale * cards)
+        root.set_shader_input("to_held", NOWHERE)
         root.hide(CASTS)
         ground = root.attach_new_node("ground")
         ground.set_shader(assets.shader("ground"))
-        ground.set_shader_inputs(shade=shade_texture, shade_span=shade.SPAN * scale)
+        ground.set_shader_inputs(shade=self._shade, shade_span=shade.SPAN * scale)
         ground.set_bin("opaque", 0)
         board = model.find("board").copy_to(ground)
         backdrop = model.find("backdrop").copy_to(root)
@@ -65,17 +82,30 @@ class Room:
         counter = model.find("counter").copy_to(ground)
         for texture in (*counter.find_all_textures(), *board.find_all_textures()):
             texture.set_minfilter(SamplerState.FT_linear)  # at this slant, mipmaps would blur the grain away
+        if cards:
+            board.remove_node()
         for prop in _PROPS:
             node = model.find(prop.name).copy_to(root)
             node.set_shader(assets.shader("piece"))
             node.set_pos_hpr(prop.right, prop.back, COUNTER_Z, prop.turn_deg, 0, 0)
+            if cards:
+                x, y, turn_deg = _BESIDE_CARDS[prop.name]
+                node.set_pos_hpr_scale(parent, (x, y, 0), (turn_deg, 0, 0), (_SIZE_BESIDE_CARDS,) * 3)
             self._props.append((node, _hull(prop, node, parent)))
         for index, topping in enumerate(scene.topping[:8]):
             sample = self._props[-1][0].attach_new_node("sample")
             sample.set_pos_hpr(0.056 * (index % 2 - 0.5), 0.027 * (index // 2 - 1.5), 0.01, 14, 0, 0)
             dress(sample, topping.name)
 
-    def make_way(self, centres: Array, eye: Array) -> list[tuple[Array, float]]:
+    def light(self, centres: Array, eye: Array, boxes: Array) -> None:
+        """Bring the props and the counter's shadows up to date, for these pieces' centres and these boxes' corners."""
+        solids = self._make_way(centres, eye)
+        state, last = np.concatenate([boxes.ravel(), [opacity for _, opacity in solids]]), self._shaded
+        if last is None or last.shape != state.shape or np.abs(last - state).max(initial=0) > 0.001 * self._scale:
+            self._shaded = state
+            self._shade.set_ram_image(shade.paint_shade([*solids, *((box, 1.0) for box in boxes)], self._scale))
+
+    def _make_way(self, centres: Array, eye: Array) -> list[tuple[Array, float]]:
         """Fade the props that a piece has reached, or that hide the pile. Returns their shapes and opacities."""
         solids = []
         sight = eye[:2] / max(float(np.linalg.norm(eye[:2])), 1e-9)

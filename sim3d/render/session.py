@@ -1,24 +1,18 @@
-"""A game in the window: the match as far as it has been shown, what is still to be shown, and its journal."""
+"""A game in the window: the match as far as it has been shown, and what is still to be shown."""
 
-import datetime
 from collections import deque
-from pathlib import Path
 
 from sim3d.engine.events import Event
-from sim3d.engine.files import user_folder
-from sim3d.engine.match import Match, apply_step, layout_of, pile_of, recording_of, reopen_match
+from sim3d.engine.match import Match, apply_step, layout_of, pile_of, reopen_match
 from sim3d.engine.moves import Move
 from sim3d.engine.physical import Aim, Glimpse, Phase
-from sim3d.engine.recording import CONCEDE, Journal, Opening, Step
+from sim3d.engine.recording import CONCEDE, Opening, Step
 from sim3d.render.backstage import Backstage, Order, Report, Trouble
 from sim3d.render.evening import Evening
+from sim3d.render.recorder import Recorder
 from sim3d.replay.reel import glimpses_of
 
 BOT_TAP_PACE = 2.5  # a bot's taps are shown this much faster, so that its turn takes about five seconds
-
-
-def games_folder() -> Path:
-    return user_folder() / "games"
 
 
 class Session:
@@ -29,15 +23,12 @@ class Session:
         self.match: Match | None = None
         self.glimpse: Glimpse | None = None  # of the move being shown
         self.trouble: Trouble | None = None
-        self.unsaved: str | None = None  # why the game is not being recorded
         self.waiting = False  # for a person's move to come back
         self.skipping = False
         self.turn = 0
-        stamp = datetime.datetime.now().strftime("%Y-%m-%d-%H%M%S")
-        self.path = games_folder() / f"{stamp}-{evening.setup.game.id}-{seed}.sushi"
+        self.recorder = Recorder(evening.setup.game.id, seed)
         self._backstage = Backstage(evening.setup, seed, [seat.bot for seat in evening.seats])
         self._reports: deque[Report] = deque()
-        self._journal: Journal | None = None
         self._clock, self._live, self._told = 0.0, False, 0
 
     @property
@@ -53,7 +44,8 @@ class Session:
         return self.seat is not None and self.evening.seats[self.seat].bot is None
 
     def order(self, move: Move, aim: Aim | None = None) -> None:
-        self._backstage.send(Order(move, aim))
+        assert self.seat is not None
+        self._backstage.send(Order(self.seat, move, aim))
         self.waiting, self._live = True, aim is not None
 
     def steer(self, aim: Aim) -> None:
@@ -103,16 +95,16 @@ class Session:
     def close(self) -> None:
         self._backstage.close()
 
-    def _take(self, report: Opening | Step | Trouble) -> list[Event]:
+    def _take(self, report: Report) -> list[Event]:
         if isinstance(report, Trouble):
             self.trouble = report
             return []
         if isinstance(report, Opening):
             self.match = reopen_match(self.evening.setup, report)
         else:
-            assert self.match
+            assert self.match and isinstance(report, Step)
             apply_step(self.match, report)
-            self._record(self.match, report)
+            self.recorder.keep(self.match, report)
         self.glimpse, self.waiting, self._live, self._clock = None, False, False, 0.0
         self.layout = layout_of(self.match, self.seat or 0)
         view = self.match.view(self.seat or 0)
@@ -120,16 +112,3 @@ class Session:
         self.turn = view.turns.begun
         news, self._told = view.events[self._told :], len(view.events)
         return list(news)
-
-    def _record(self, match: Match, step: Step) -> None:
-        """A disk that fails must not end the game. The whole recording is tried again at every move."""
-        try:
-            if match.result:
-                match.save(self.path)
-            elif self._journal:
-                self._journal.append(step)
-            else:
-                self._journal = Journal(self.path, recording_of(match))
-            self.unsaved = None
-        except OSError as error:
-            self._journal, self.unsaved = None, f"Cannot record the game in {self.path.parent}: {error.strerror}."

@@ -1,7 +1,9 @@
 """The flat shapes that the HUD is made of. Each is a value in whole pixels, and paints itself with smooth edges."""
 
 import functools
+from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
@@ -114,4 +116,5 @@ class Icon:
         return _ink(self.colour, np.asarray(mask.reduce(4)) / 255)
 
 
-Sprite = Lettering | Slab | Stroke | Icon
+class Sprite(Hashable, Protocol):
+    def paint(self) -> Image.Image: ...

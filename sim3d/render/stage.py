@@ -3,42 +3,34 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from panda3d.core import LMatrix4f, LQuaternionf, NodePath, SamplerState, Texture, TransparencyAttrib
+from panda3d.core import LMatrix4f, LQuaternionf, NodePath, TransparencyAttrib
 
 from sim3d.engine.film import Frame, as_frame
 from sim3d.engine.geometry import Pose
 from sim3d.engine.physical import Spot
 from sim3d.engine.pile import Pile
 from sim3d.engine.scene import Scene
-from sim3d.render import assets, shade
+from sim3d.render import assets
 from sim3d.render.boxes import corners_of
 from sim3d.render.display import CASTS
 from sim3d.render.orbit import Array
-from sim3d.render.room import Room, dress
+from sim3d.render.room import NOWHERE, Room, dress
 
 Tint = tuple[float, float, float]
 
 DIE_SIZE = 0.016
 _UNSEEN = 5e-5  # metres, or parts of a quaternion: a change this small is not worth a frame
-_NOWHERE = LMatrix4f.translate_mat(1e4, 0, 0)
 
 
 class Stage:
-    """`changed` is set whenever the picture would differ, and cleared by whoever draws it."""
-
     def __init__(self, world: NodePath, scene: Scene, pile: Pile) -> None:
         self.scene, self.size = scene, scene.size
         self.frame = as_frame(pile.poses)
         self.scale = max(self.size[0] / assets.MESH_SIZE[0], self.height / 0.45, self.radius / 0.3)
         self.changed = True
         self._root = world.attach_new_node("stage")
-        self._root.set_shader_input("to_held", _NOWHERE)
-        self._shade = Texture("shade")
-        self._shade.setup_2d_texture(shade.PIXELS, shade.PIXELS, Texture.T_unsigned_byte, Texture.F_red)
-        self._shade.set_wrap_u(SamplerState.WM_clamp)
-        self._shade.set_wrap_v(SamplerState.WM_clamp)
-        self._shaded: Array | None = None
-        self._room = Room(self._root, scene, self.scale, self._shade)
+        self._root.set_shader_input("to_held", NOWHERE)
+        self._room = Room(self._root, scene, self.scale)
         self._stretch = tuple(side / modelled for side, modelled in zip(self.size, assets.MESH_SIZE, strict=True))
         self._toppings = [scene.topping_of(letter).name for letter in pile.toppings]
         self._pieces = [self._root.attach_new_node("piece") for _ in pile.toppings]
@@ -88,7 +80,7 @@ class Stage:
 
     def haunt(self, piece: int | None, spots: Sequence[Spot] = (), over: str | None = None) -> None:
         """Show a ghost of a hovering piece on each spot, and its shadow on what is beneath it."""
-        to_held = _NOWHERE
+        to_held = NOWHERE
         if piece is not None:
             to_held = self._root.get_mat(self._pieces[piece]) * LMatrix4f.scale_mat(*(2 / s for s in assets.MESH_SIZE))
         self._root.set_shader_input("to_held", to_held)
@@ -115,16 +107,8 @@ class Stage:
                 sticker.set_alpha_scale(1 if showing in (None, sticker.get_name()) else 0.14)
 
     def light(self, eye: Array) -> None:
-        """Bring the props and the counter's shadows up to date. Call it before drawing a changed table."""
-        solids = self._room.make_way(self.frame[:, :3], eye)
-        pieces = corners_of(self.frame, self.size)
         die = corners_of(as_frame([self._die_pose] if self._die_pose else []), (DIE_SIZE * self.scale * 0.9,) * 3)
-        state = np.concatenate([pieces.ravel(), die.ravel(), [opacity for _, opacity in solids]])
-        last = self._shaded
-        if last is None or last.shape != state.shape or np.abs(last - state).max(initial=0) > 0.001 * self.scale:
-            self._shaded = state
-            solids += [(corners, 1.0) for corners in (*pieces, *die)]
-            self._shade.set_ram_image(shade.paint_shade(solids, self.scale))
+        self._room.light(self.frame[:, :3], eye, np.concatenate([corners_of(self.frame, self.size), die]))
 
     def remove(self) -> None:
         self._root.remove_node()

@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable
+from typing import Protocol, TypeVar
 
+from sim3d.engine.cards.game import CardGame
 from sim3d.engine.chance import fresh_seed
 from sim3d.engine.game import Game
 from sim3d.engine.pile import Pile
@@ -10,8 +12,10 @@ from sim3d.engine.scene import Scene
 from sim3d.render.canvas import Canvas, Control
 from sim3d.render.display import Display
 from sim3d.render.evening import Evening
-from sim3d.render.orbit import Orbit, Viewpoint
+from sim3d.render.orbit import Array, Orbit, Viewpoint
 from sim3d.render.pointer import Input, Key, Moved, Pointer, Pressed, Released
+from sim3d.render.screens.card_replay import CardReplayScreen
+from sim3d.render.screens.cards import CardScreen
 from sim3d.render.screens.menu import MenuScreen
 from sim3d.render.screens.play import PlayScreen
 from sim3d.render.screens.replay import ReplayScreen
@@ -21,12 +25,32 @@ from sim3d.render.sound import Speaker
 from sim3d.render.stage import Stage
 from sim3d.render.steering import Steering
 from sim3d.replay.reel import Reel
+from sim3d.replay.story import Story
 
 REFINE_AFTER_S = 0.2  # a fine frame is slow in software, so it waits until the table has really stopped
 _FRAME_S = {"high": 1 / 60, "light": 1 / 30}  # light leaves a core for the simulation
 _IDLE_FRAME_S = 1 / 25
 _REPAINT_S = 1.0  # Panda3D does not say when the window has been uncovered
 _LONGEST_STEP_S = 0.15
+
+
+class Scenery(Protocol):
+    """What stands in the room: pieces or cards."""
+
+    changed: bool  # set whenever the picture would differ, and cleared by whoever draws it
+    scale: float  # of the room
+
+    @property
+    def height(self) -> float: ...
+    @property
+    def radius(self) -> float: ...
+    def light(self, eye: Array) -> None:
+        """Called before a changed table is drawn."""
+
+    def remove(self) -> None: ...
+
+
+S = TypeVar("S", bound=Scenery)
 
 
 class Window:
@@ -39,22 +63,24 @@ class Window:
         self.steering = Steering(self.orbit)
         self.screen = Screen(self)
         self.running = True
-        self._stage: Stage | None = None
+        self._scenery: Scenery | None = None
         self._pressed: Control | None = None
         self._drawn: tuple[Viewpoint, tuple[int, int]] | None = None
         self._frame_at = self._changed_at = self._drawn_at = self._painted_at = time.monotonic()
 
     @property
     def stage(self) -> Stage:
-        assert self._stage, "every screen sets a stage before it is shown"
-        return self._stage
+        assert isinstance(self._scenery, Stage)
+        return self._scenery
 
     def set_stage(self, scene: Scene, pile: Pile) -> Stage:
-        if self._stage:
-            self._stage.remove()
-        self._stage = Stage(self.display.world, scene, pile)
-        self.orbit.scale = self._stage.scale
-        return self._stage
+        return self.set_scenery(Stage(self.display.world, scene, pile))
+
+    def set_scenery(self, scenery: S) -> S:
+        if self._scenery:
+            self._scenery.remove()
+        self._scenery, self.orbit.scale = scenery, scenery.scale
+        return scenery
 
     def show(self, screen: Screen) -> None:
         self.screen.leave()
@@ -64,13 +90,17 @@ class Window:
     def menu(self) -> None:
         self.show(MenuScreen(self))
 
-    def seats(self, game: type[Game], evening: Evening | None = None) -> None:
-        self.show(SeatScreen(self, game, evening))
+    def seats(self, game: type[Game], evening: Evening | None = None, players: int | None = None) -> None:
+        self.show(SeatScreen(self, game, evening, players))
 
     def play(self, evening: Evening, seed: int | None = None, from_menu: bool = False) -> None:
-        self.show(PlayScreen(self, evening, fresh_seed() if seed is None else seed, from_menu))
+        screen = CardScreen if issubclass(evening.setup.game, CardGame) else PlayScreen
+        self.show(screen(self, evening, fresh_seed() if seed is None else seed, from_menu))
 
-    def replay(self, reel: Reel, back: Callable[[], None] | None = None) -> None:
+    def replay(self, reel: Reel | Story, back: Callable[[], None] | None = None) -> None:
+        if isinstance(reel, Story):
+            self.show(CardReplayScreen(self, reel, back))
+            return
         self.set_stage(reel.opening.scene, reel.opening.pile)
         self.show(ReplayScreen(self, reel, back))
 
@@ -135,7 +165,8 @@ class Window:
             self.steering.handle(event)
 
     def _draw(self, hud_changed: bool) -> None:
-        display, stage, now = self.display, self.stage, time.monotonic()
+        display, stage, now = self.display, self._scenery, time.monotonic()
+        assert stage, "every screen sets its scenery before it is shown"
         changed = stage.changed or self._drawn != (self.orbit.now, display.size)
         if changed:
             stage.changed, self._drawn, self._changed_at = False, (self.orbit.now, display.size), now

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from sim3d.engine.cards.game import CardGame
 from sim3d.engine.errors import BadInput
 from sim3d.engine.film import FRAMES_PER_S, Film, Frame, as_frame, blend
 from sim3d.engine.geometry import MM
@@ -16,6 +17,7 @@ from sim3d.engine.physical import Glimpse, Outcome, Phase
 from sim3d.engine.recording import Recording, read_recording
 from sim3d.engine.registry import find_game
 from sim3d.replay.resume import positions
+from sim3d.replay.story import Story
 
 RUN_UP_S = 1.2  # a fall is shown from this long before the first piece drops
 _TAP_S = 0.28
@@ -84,10 +86,11 @@ def _captions(recording: Recording) -> list[tuple[int, str]]:
     return captions
 
 
-def read_reel(path: str | os.PathLike[str]) -> Reel:
+def read_reel(path: str | os.PathLike[str]) -> Reel | Story:
     recording = read_recording(path)
     try:
-        return Reel(recording)
+        game = recording.opening.game
+        return Story(recording) if game and issubclass(find_game(game), CardGame) else Reel(recording)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
 

@@ -1,4 +1,4 @@
-"""Values worked out apart from this code, reproduced by walking the games themselves through every way that cards fall."""
+"""Values worked out apart from this code, reproduced by walking the games through every way that cards fall."""
 
 import functools
 import itertools

@@ -97,11 +97,12 @@ class Desk:
             image.save(Path(folder) / f"{name}.png")
         return image
 
-    def sit(self, kinds="you", seed=0, scene=None, physics=None, **options):
-        """Begins Sushi Tower, as `sushi play` would."""
-        game = find_game("sushi-tower")
+    def sit(self, kinds="you", seed=0, scene=None, physics=None, game="sushi-tower", **options):
+        """Begins a game, as `sushi play` would."""
+        options = {"die": False, **options} if game == "sushi-tower" else options
+        game = find_game(game)
         seats = seats_for(game, kinds.split(","))
-        setup = game.set_up([seat.player for seat in seats], {"die": False, **options}, scene, find_level(physics))
+        setup = game.set_up([seat.player for seat in seats], options, scene, find_level(physics))
         self.window.play(Evening(setup, seats), seed)
         self.until(lambda: self.screen.session.match)
         self.settle()

@@ -54,7 +54,7 @@ def test_a_whole_game_with_one_button(desk):
     desk.until(lambda: desk.screen.ready)
     assert session.match.view(0).layers[-1] == "..#"
     desk.sharp("06-placed")
-    assert len(read_recording(session.path).steps) == 4
+    assert len(read_recording(session.recorder.path).steps) == 4
 
     # Taking a middle piece and then a side one leaves a layer that cannot hold.
     layer = loose // 3 * 3
@@ -89,7 +89,7 @@ def test_a_whole_game_with_one_button(desk):
     desk.sharp("10-end")
 
     # The same seed and moves give the same game with no window and no clock.
-    recording = read_recording(session.path)
+    recording = read_recording(session.recorder.path)
     headless = sim3d.start("sushi-tower", recording.opening.players, 0, options={"die": False})
     play(headless, *(step.move for step in recording.steps))
     assert recording_of(headless) == recording
@@ -108,7 +108,7 @@ def test_bots_play_the_same_game_in_the_window_as_headless_and_a_rematch_is_tall
     assert type(desk.screen) is ReplayScreen
     headless = sim3d.start("sushi-tower", session.evening.setup.players, 4, scene=scene, physics=physics)
     play_out(headless, ["novice", "random"])
-    assert recording_of(headless) == read_recording(session.path)
+    assert recording_of(headless) == read_recording(session.recorder.path)
 
 
 def test_a_side_piece_goes_sideways_and_is_set_down_by_release(desk, scene_file):

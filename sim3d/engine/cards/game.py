@@ -35,7 +35,6 @@ class CardGame(Game):
     physical = False
     zones: ClassVar[tuple[str, ...]] = ("deck", "hands")  # the attributes that between them hold each card once
     shuffled: ClassVar[bool] = True  # at the start; if not, everybody knows every card
-    lowest_wins: ClassVar[bool] = False
     memory: ClassVar[bool] = False  # the window shows no history
     unit: ClassVar[str] = "points"  # of the score
 
@@ -124,11 +123,6 @@ class CardGame(Game):
         self.told = (self.told, self.told[1] + 1, event)
         if self.onlooker:
             self.onlooker(self, event)
-
-    def pause(self) -> None:
-        """Let the window show the table as it is now."""
-        if self.onlooker:
-            self.onlooker(self, None)
 
     def name(self, seat: int) -> str:
         return self.setup.players[seat].name

@@ -1,5 +1,6 @@
 """The moves that several card games have."""
 
+from dataclasses import dataclass
 from typing import ClassVar
 
 from sim3d.engine.cards.card import Card
@@ -49,3 +50,22 @@ class Place(CardMove):
     card: Card
     cell: Cell
     text = "place {card} at {cell[0]},{cell[1]}"
+
+
+@dataclass(frozen=True)
+class Throw(Move):
+    """What a flick of the pointer makes, in a game that has a card to toss."""
+
+    SLOWEST: ClassVar = 0.5
+    FASTEST: ClassVar = 4.5
+    WIDEST_DEG: ClassVar = 20.0
+
+    speed: float  # metres a second
+    right_deg: float = 0.0
+
+    def within_reach(self) -> "Throw":
+        speed = max(self.SLOWEST, min(self.speed, self.FASTEST))
+        return Throw(speed, max(-self.WIDEST_DEG, min(self.right_deg, self.WIDEST_DEG)))
+
+    def __str__(self) -> str:
+        return f"toss at {self.speed!r} m/s" + (f" turned {self.right_deg!r} degrees" if self.right_deg else "")

@@ -84,6 +84,7 @@ class Spread:
     status: str
     page: str  # a text for everybody to read
     scores: tuple[int | None, ...]  # None where the viewer cannot know
+    unit: str  # of the scores
     notes: tuple[str, ...]  # how each score comes about
     private: bool  # a hand is showing that rivals must not see
     dwell_s: float  # how long to stay on it, if there is more than usual to take in

@@ -206,6 +206,7 @@ def spread_of(game: "CardGame", viewer: int, near: int, offering: bool = True) -
         status=table.status,
         page=table.page,
         scores=tuple(None if table.secret_scores and not game.result else _score(game, seat) for seat in game.everyone),
+        unit=game.unit,
         notes=tuple(table._notes),
         private=table._private,
         dwell_s=table.dwell_s,

@@ -1,7 +1,7 @@
-"""The end of a game: who won, the evening's tally, and a rematch."""
+"""The end of a game: who won and why, the evening's tally, and a rematch."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -10,22 +10,101 @@ import numpy as np
 
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas
+from sim3d.render.cards.camera import CardCamera
+from sim3d.render.cards.stage import CardStage
 from sim3d.render.evening import Evening
 from sim3d.render.orbit import framing
 from sim3d.render.pointer import Input, Key
+from sim3d.render.screens import card_hud
+from sim3d.render.screens.card_replay import CardReplayScreen
+from sim3d.render.screens.hud import MARGIN
 from sim3d.render.screens.replay import ReplayScreen
 from sim3d.render.screens.screen import Screen
 from sim3d.replay.reel import Reel
+from sim3d.replay.story import Story
 
 if TYPE_CHECKING:
     from sim3d.render.window import Window
 
 
 class EndScreen(Screen):
-    def __init__(self, window: "Window", evening: Evening, reel: Reel, note: str) -> None:
+    width = 430.0
+    explanations: Sequence[str] = ()  # of the scores
+
+    def __init__(self, window: "Window", evening: Evening, note: str) -> None:
         super().__init__(window)
-        self.evening, self._reel, self._note = evening, reel, note
-        self._result = evening.results[-1]
+        self.evening, self._note, self._result = evening, note, evening.results[-1]
+
+    def watch(self) -> None:
+        raise NotImplementedError
+
+    @property
+    def together(self) -> bool:
+        """Whether they played alone or as a team, against no rival."""
+        return len(self.evening.seats) == 1
+
+    @property
+    def headline(self) -> str:
+        result, seats = self._result, self.evening.seats
+        names = [seats[seat].name for seat in result.winners]
+        if self.together:
+            return f"A score of {result.scores[0]}"
+        if len(names) == 1:
+            return "You win!" if names == ["You"] else f"{names[0]} wins!"
+        if len(names) == len(seats) - 1:
+            loser = next(seat.name for number, seat in enumerate(seats) if number not in result.winners)
+            return "You lose" if loser == "You" else f"{loser} loses"
+        return "Nobody wins" if not names else "A tie" if len(names) == len(seats) else f"{' and '.join(names)} win!"
+
+    def _rematch(self) -> None:
+        self.window.play(self.evening, from_menu=True)
+
+    def handle(self, event: Input) -> bool:
+        if event == Key("enter"):
+            self._rematch()
+        return event == Key("enter")
+
+    def draw(self, canvas: Canvas) -> None:
+        evening, result, width = self.evening, self._result, self.width - 48
+        size = 34 if canvas.measure(self.headline, 34) < width else 24
+        headline, reason = canvas.wrap(self.headline, size, width), f"{result.reason} on turn {result.turns}."
+        explained = [canvas.wrap(text, 13, width - 28) if text else [] for text in self.explanations]
+        explained = explained or [[] for _ in evening.seats]
+        height = 262 + 1.42 * (size * len(headline) + 17 * len(canvas.wrap(reason, 17, width)))
+        height += sum(32 + 18 * len(lines) for lines in explained) + 18 * len(canvas.wrap(self._note, 13, width)) - 40
+        box = canvas.panel(Box(MARGIN, max((canvas.height - height) / 2, 0), self.width, height), palette.SHEET)
+        x = box.x + 24
+        y = canvas.paragraph(self.headline, x, box.y + 42, size, width, palette.GOLD)
+        y = canvas.paragraph(reason, x, y - 4, 17, width) + 12
+        games = len(evening.results)
+        canvas.text(f"Tonight: {games} game{'s' * (games != 1)}", x, y, 14, palette.MUTED)
+        for heading, right in (("Score", x + width - 56), ("Best" if self.together else "Wins", x + width)):
+            canvas.text(heading, right, y, 14, palette.MUTED, 1)
+        for number, (seat, lines) in enumerate(zip(evening.seats, explained, strict=True)):
+            y += 32
+            canvas.dot(x + 9, y, 9, palette.seat_colour(seat.colour))
+            canvas.text(seat.name, x + 28, y, 19, fit=width - 124)
+            canvas.text(str(result.scores[number]), x + width - 56, y, 19, align=1)
+            tally = evening.best_score(number) if self.together else evening.wins(number)
+            canvas.text(str(tally), x + width, y, 19, palette.GOLD, 1)
+            for line in lines:
+                canvas.text(line, x + 28, (y := y + 18) + 4, 13, palette.MUTED, fit=width - 28)
+        canvas.button("Rematch", Box(x, y + 30, width, 50), self._rematch, lit=True, size=20)
+        third = (width - 16) / 3
+        others: dict[str, Callable[[], object]] = {
+            "Replay": self.watch,
+            "Seats": partial(self.window.seats, evening.setup.game, evening),
+            "Menu": self.window.menu,
+        }
+        for place, (label, click) in enumerate(others.items()):
+            canvas.button(label, Box(x + place * (third + 8), y + 90, third, 44), click)
+        canvas.paragraph(self._note, x, y + 158, 13, width, palette.MUTED)
+
+
+class PileEndScreen(EndScreen):
+    def __init__(self, window: "Window", evening: Evening, note: str, reel: Reel) -> None:
+        super().__init__(window, evening, note)
+        self._reel = reel
 
     def show(self) -> None:
         stage, orbit = self.window.stage, self.window.orbit
@@ -41,57 +120,35 @@ class EndScreen(Screen):
         orbit.goal = replace(view, shift=0.17)
         self.window.show(self)
 
-    @property
-    def headline(self) -> str:
-        result, seats = self._result, self.evening.seats
-        names = [seats[seat].name for seat in result.winners]
-        if len(seats) == 1:
-            return f"A score of {result.scores[0]}"
-        if len(names) == 1:
-            return "You win!" if names == ["You"] else f"{names[0]} wins!"
-        if len(names) == len(seats) - 1:
-            loser = next(seat.name for number, seat in enumerate(seats) if number not in result.winners)
-            return "You lose" if loser == "You" else f"{loser} loses"
-        return f"{' and '.join(names)} win!" if names else "A draw"
-
-    def _rematch(self) -> None:
-        self.window.play(self.evening, from_menu=True)
-
-    def _watch(self) -> None:
+    def watch(self) -> None:
         self.window.show(ReplayScreen(self.window, self._reel, self.show))
 
-    def handle(self, event: Input) -> bool:
-        if event == Key("enter"):
-            self._rematch()
-        return event == Key("enter")
+
+class CardEndScreen(EndScreen):
+    width = 320.0
+
+    def __init__(self, window: "Window", evening: Evening, note: str, story: Story, stage: CardStage) -> None:
+        super().__init__(window, evening, note)
+        self.stage, self._story, self.explanations = stage, story, stage.spread.notes
+        self._camera = CardCamera(window.orbit, stage)
+        self._camera.centre()
+
+    @property
+    def together(self) -> bool:
+        return self._story.moments[-1].game.achievement() is not None
+
+    def watch(self) -> None:
+        self.window.show(CardReplayScreen(self.window, self._story, self._return))
+
+    def _return(self) -> None:
+        window = self.window
+        stage = window.set_scenery(CardStage(window.display.world, self.evening.setup, self.stage.spread, deal=False))
+        window.show(CardEndScreen(window, self.evening, self._note, self._story, stage))
 
     def draw(self, canvas: Canvas) -> None:
-        evening, result = self.evening, self._result
-        height = 372 + 32 * len(evening.seats)
-        box = canvas.panel(Box(28, (canvas.height - height) / 2, 430, height), palette.SHEET)
-        x, width = box.x + 28, box.width - 56
-        canvas.text(self.headline, x, box.y + 48, 36 if len(self.headline) < 16 else 28, palette.GOLD, fit=width)
-        canvas.paragraph(f"{result.reason} on turn {result.turns}.", x, box.y + 92, 17, width)
-        y, games, alone = box.y + 152, len(evening.results), len(evening.seats) == 1
-        canvas.text(f"Tonight: {games} game{'s' * (games != 1)}", x, y, 14, palette.MUTED)
-        for heading, right in (("Score", x + width - 70), ("Best" if alone else "Wins", x + width)):
-            canvas.text(heading, right, y, 14, palette.MUTED, 1)
-        for number, seat in enumerate(evening.seats):
-            y += 32
-            canvas.dot(x + 9, y, 9, palette.seat_colour(seat.colour))
-            canvas.text(seat.name, x + 28, y, 19, fit=220)
-            canvas.text(str(result.scores[number]), x + width - 70, y, 19, align=1)
-            canvas.text(
-                str(evening.best_score(number) if alone else evening.wins(number)), x + width, y, 19, palette.GOLD, 1
-            )
-        canvas.button("Rematch", Box(x, y + 36, width, 50), self._rematch, lit=True, size=20)
-        third = (width - 16) / 3
-        change_seats = partial(self.window.seats, evening.setup.game, evening)
-        others: dict[str, Callable[[], object]] = {
-            "Replay": self._watch,
-            "Seats": change_seats,
-            "Menu": self.window.menu,
-        }
-        for place, (label, click) in enumerate(others.items()):
-            canvas.button(label, Box(x + place * (third + 8), y + 96, third, 44), click)
-        canvas.paragraph(self._note, x, y + 170, 13, width, palette.MUTED)
+        room = card_hud.table_room(canvas, 50, self.width)
+        self._camera.fit(canvas, room)
+        card_hud.draw_captions(canvas, self.window.orbit, self.stage)
+        if self.stage.spread.page.strip():
+            card_hud.draw_page(canvas, room, self.stage.spread.page)
+        super().draw(canvas)

@@ -21,11 +21,11 @@ MARGIN = 18
 SIDE_WIDTH = 300
 
 
-def draw_turn(canvas: Canvas, about: str, seat: Seat, prompt: str, die: str | None) -> float:
+def draw_turn(canvas: Canvas, about: str, seat: Seat, prompt: str, die: str | None, least_lines: int = 1) -> float:
     """Whose turn it is, and what to do. Returns where the panel ends."""
     indent = 54 if die else 0
     lines = canvas.wrap(prompt, 17, SIDE_WIDTH - 40 - indent)
-    box = canvas.panel(Box(MARGIN, MARGIN, SIDE_WIDTH, 92 + max(24 * len(lines), 48 if die else 0)))
+    box = canvas.panel(Box(MARGIN, MARGIN, SIDE_WIDTH, 92 + max(24 * len(lines), 24 * least_lines, 48 if die else 0)))
     canvas.slab(Box(box.x, box.y, 6, box.height), palette.seat_colour(seat.colour), 3)
     x = box.x + 22
     canvas.text(about, x, box.y + 22, 14, palette.MUTED, fit=box.width - 36)
@@ -90,11 +90,18 @@ def draw_hint(canvas: Canvas, text: str) -> None:
     canvas.text(text, box.x + 14, box.middle[1], 16)
 
 
-def draw_notice(canvas: Canvas, text: str) -> None:
+def draw_notice(canvas: Canvas, text: str, x: float, y: float) -> None:
     width = min(canvas.measure(text, 18) + 40, canvas.width - 80)
-    box = Box((canvas.width - width) / 2, canvas.height - 122, width, 44)
+    box = Box(min(x - width / 2, canvas.width - width - 8), y - 22, width, 44)
     canvas.slab(box, palette.SHEET, 22, palette.ALARM)
     canvas.text(text, *box.middle, 18, align=0.5, fit=width - 30)
+
+
+def draw_slider(canvas: Canvas, box: Box, share: float) -> None:
+    y = box.middle[1] + 2
+    canvas.slab(Box(box.x, y - 3, box.width, 6), palette.BUTTON_HOVERED, 3)
+    canvas.slab(Box(box.x, y - 3, box.width * share, 6), palette.GOLD, 3)
+    canvas.dot(box.x + box.width * share, y, 9, palette.CREAM)
 
 
 def draw_tag(canvas: Canvas, text: str, x: float, y: float, colour: str, size: float = 14, align: float = 0) -> None:

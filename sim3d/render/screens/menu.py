@@ -1,28 +1,35 @@
 """The first screen: the games, and the latest recordings."""
 
 import datetime
+import random
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sim3d.engine.errors import BadInput
+from sim3d.engine.game import Game
 from sim3d.engine.pile import lay_out
 from sim3d.engine.recording import read_recording
-from sim3d.engine.registry import all_games
+from sim3d.engine.registry import all_games, find_game
 from sim3d.engine.scene import Scene
 from sim3d.engine.scene_file import our_scene
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas, Control
 from sim3d.render.orbit import Viewpoint, framing
+from sim3d.render.pictures import GamePicture
+from sim3d.render.pointer import Input, Key, Scrolled
+from sim3d.render.recorder import games_folder
+from sim3d.render.screens import sheets
 from sim3d.render.screens.screen import Screen
-from sim3d.render.session import games_folder
 from sim3d.replay.reel import read_reel
 
 if TYPE_CHECKING:
     from sim3d.render.window import Window
 
-RECENT = 5
+RECENT = 8
+_LEFT = 300  # the games begin here, beside the tower
+_LEAST_TILE = (172, 142)
 
 
 def set_shop_window(window: "Window", scene: Scene, shift: float) -> None:
@@ -32,7 +39,7 @@ def set_shop_window(window: "Window", scene: Scene, shift: float) -> None:
 
 
 def _recent() -> list[tuple[str, Path]]:
-    """The latest recordings, each with when it was made and who played."""
+    """The latest recordings, each with when it was made, its game and who played."""
     try:
         dated = sorted(((path.stat().st_mtime, path) for path in games_folder().glob("*.sushi")), reverse=True)
     except OSError:
@@ -41,46 +48,124 @@ def _recent() -> list[tuple[str, Path]]:
     for stamp, path in dated[:RECENT]:
         when = datetime.datetime.fromtimestamp(stamp)
         try:
-            who = ", ".join(player.name for player in read_recording(path).opening.players)
+            opening = read_recording(path).opening
+            title = find_game(opening.game).title if opening.game else "A scene"
+            what = f"{title}: {', '.join(player.name for player in opening.players)}"
         except BadInput:
-            who = "cannot be read"
-        found.append((f"{when.day} {when:%b %H:%M}   {who}", path))
+            what = "cannot be read"
+        found.append((f"{when.day} {when:%b %H:%M}   {what}", path))
     return found
 
 
 class MenuScreen(Screen):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
-        self._games, self._recent, self._problem = all_games(), _recent(), ""
-        set_shop_window(window, our_scene(self._games[0].scene), 0.17)
-        window.orbit.jump(window.orbit.goal)
+        self.players: int | None = None  # show only the games for so many
+        self.suggested: type[Game] | None = None
+        self._games = sorted(all_games(), key=lambda game: (game.scene == "cards", game.scene != "tower", game.title))
+        self._page, self._per_page = 0, len(self._games)
+        self._recent: list[tuple[str, Path]] | None = None  # while their sheet is open
+        self._problem = ""
+        set_shop_window(window, our_scene("tower"), _LEFT / 2 / window.canvas.width - 0.5)
+        window.orbit.jump(replace(window.orbit.goal, distance=window.orbit.goal.distance * 1.3))
 
-    def draw(self, canvas: Canvas) -> None:
-        box = canvas.panel(Box(28, 28, 440, canvas.height - 56))
-        x, width = box.x + 28, box.width - 56
-        canvas.text("Sushi Table", x, box.y + 52, 44, palette.GOLD)
-        canvas.text("いらっしゃいませ  Pick a game.", x, box.y + 98, 17, palette.MUTED)
-        y = box.y + 132
-        for game in self._games:
-            card = Box(x, y, width, 124)
-            canvas.slab(card, palette.RED_HOVERED if canvas.hovering(card) else palette.RED, 10)
-            canvas.text(game.title, x + 18, y + 30, 25)
-            canvas.text(game.japanese, card.right - 18, y + 31, 17, align=1)
-            canvas.paragraph(game.summary, x + 18, y + 61, 14, width - 36)
-            canvas.text(f"{game.seats[0]} to {game.seats[-1]} players", x + 18, y + 104, 14, palette.GOLD)
-            canvas.controls.append(Control(game.title, card, partial(self.window.seats, game)))
-            y = card.bottom + 12
-        if self._recent:
-            canvas.text("Watch a recent game", x, y + 24, 17, palette.MUTED)
-            y += 46
-        for number, (label, path) in enumerate(self._recent, 1):
-            canvas.button(label, Box(x, y, width, 38), partial(self._watch, path), size=15, name=f"Recent {number}")
-            y += 44
-        canvas.paragraph(self._problem, x, y + 12, 13, width, palette.ALARM)
-        canvas.button("Quit", Box(x, box.bottom - 66, 110, 42), self.window.quit)
+    @property
+    def games(self) -> list[type[Game]]:
+        return [game for game in self._games if self.players is None or self.players in game.seats]
+
+    def handle(self, event: Input) -> bool:
+        if isinstance(event, Scrolled):
+            self._turn_page(-event.notches)
+        elif event == Key("escape"):
+            self._list_recent(False)
+        return isinstance(event, Scrolled)
+
+    def _turn_page(self, pages: int) -> None:
+        self._page = min(max(self._page + pages, 0), max(len(self.games) - 1, 0) // self._per_page)
+
+    def _filter(self, players: int | None) -> None:
+        self.players, self.suggested, self._page = players, None, 0
+
+    def _suggest(self) -> None:
+        games = self.games
+        self.suggested = random.choice([game for game in games if game is not self.suggested] or games)
+        self._page = games.index(self.suggested) // self._per_page
+
+    def _list_recent(self, shown: bool) -> None:
+        self._recent, self._problem = _recent() if shown else None, ""
 
     def _watch(self, path: Path) -> None:
         try:
             self.window.replay(read_reel(path), self.window.menu)
         except BadInput as error:
             self._problem = str(error).removeprefix(f"{path}: ")
+
+    def draw(self, canvas: Canvas) -> None:
+        orbit = self.window.orbit
+        orbit.goal = replace(orbit.goal, shift=_LEFT / 2 / canvas.width - 0.5)
+        canvas.panel(Box(14, 14, _LEFT - 28, 98))
+        canvas.text("Sushi Table", _LEFT / 2, 52, 40, palette.GOLD, 0.5)
+        canvas.text("いらっしゃいませ", _LEFT / 2, 90, 16, palette.MUTED, 0.5)
+        canvas.button("Recent games", Box(14, canvas.height - 58, 168, 44), partial(self._list_recent, True))
+        canvas.button("Quit", Box(190, canvas.height - 58, 96, 44), self.window.quit)
+        box = canvas.panel(Box(_LEFT, 14, canvas.width - _LEFT - 14, canvas.height - 28), palette.SHEET)
+        self._draw_filter(canvas, box)
+        told = self._draw_tiles(canvas, Box(box.x + 12, box.y + 58, box.width - 24, box.height - 102)) or self.suggested
+        text = f"{told.title}: {told.summary}" if told else "Pick a game."
+        canvas.text(text, box.x + 20, box.bottom - 24, 15, palette.CREAM if told else palette.MUTED, fit=box.width - 40)
+        if self._recent is not None:
+            self._draw_recent(canvas, self._recent)
+
+    def _draw_filter(self, canvas: Canvas, box: Box) -> None:
+        x, y = box.x + 86, box.y + 12
+        canvas.text("Players", box.x + 20, y + 18, 16, palette.MUTED)
+        for count in (None, *sorted({count for game in self._games for count in game.seats})):
+            label, width = (str(count), 32) if count else ("Any", 50)
+            click = partial(self._filter, count)
+            canvas.button(label, Box(x, y, width, 36), click, self.players == count, 15, f"For {label.lower()}")
+            x += width + 4
+        canvas.button("Suggest one", Box(x + 8, y, 116, 36), self._suggest, size=15)
+        pages = -(-len(self.games) // self._per_page)
+        if pages > 1:
+            canvas.button("<", Box(box.right - 142, y, 40, 36), partial(self._turn_page, -1), name="Previous page")
+            canvas.text(f"{self._page + 1} / {pages}", box.right - 78, y + 18, 15, align=0.5)
+            more = self._page + 1 < pages
+            canvas.button(">", Box(box.right - 54, y, 40, 36), partial(self._turn_page, 1), more, name="Next page")
+
+    def _draw_tiles(self, canvas: Canvas, room: Box) -> type[Game] | None:
+        """Returns the game under the pointer."""
+        columns, rows = int(room.width // _LEAST_TILE[0]), min(int(room.height // _LEAST_TILE[1]), 5)
+        width, height, hovered = room.width / columns, room.height / rows, None
+        self._per_page = columns * rows
+        self._turn_page(0)
+        for place, game in enumerate(self.games[self._page * self._per_page :][: self._per_page]):
+            tile = Box(
+                room.x + place % columns * width + 4, room.y + place // columns * height + 4, width - 8, height - 8
+            )
+            hovered = game if (over := canvas.hovering(tile) and self._recent is None) else hovered
+            marked = game is self.suggested
+            fill = palette.RED if marked else palette.BUTTON_HOVERED if over else palette.BUTTON
+            canvas.slab(tile, fill, 8, palette.GOLD if marked or over else None)
+            canvas.picture(partial(GamePicture, game), Box(tile.x + 4, tile.y + 4, tile.width - 8, tile.height - 48))
+            canvas.text(
+                game.title, tile.x + 8, tile.bottom - 32, 15 if len(game.title) < 19 else 12, fit=tile.width - 14
+            )
+            used = canvas.text(
+                game.seating().replace(" to ", "-"), tile.right - 8, tile.bottom - 13, 11, palette.GOLD, 1
+            )
+            canvas.text(game.japanese, tile.x + 8, tile.bottom - 13, 12, palette.MUTED, fit=tile.width - 20 - used)
+            canvas.controls.append(Control(game.title, tile, partial(self.window.seats, game, None, self.players)))
+        return hovered
+
+    def _draw_recent(self, canvas: Canvas, recent: list[tuple[str, Path]]) -> None:
+        close = partial(self._list_recent, False)
+        box = sheets.sheet(canvas, 620, 190 + 46 * len(recent), close)
+        canvas.text("Watch a recent game", box.x + 28, box.y + 40, 24, palette.GOLD)
+        for number, (label, path) in enumerate(recent, 1):
+            row = Box(box.x + 28, box.y + 28 + 46 * number, box.width - 56, 40)
+            canvas.button(label, row, partial(self._watch, path), size=15, name=f"Recent {number}")
+        note, ink = (
+            (self._problem, palette.ALARM) if recent else ("Every game that you play is kept here.", palette.MUTED)
+        )
+        canvas.paragraph(note, box.x + 28, box.bottom - 96, 14, box.width - 56, ink)
+        canvas.button("Close", Box(box.right - 148, box.bottom - 62, 120, 42), close, lit=True)

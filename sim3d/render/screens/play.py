@@ -2,13 +2,10 @@
 
 import math
 from collections import deque
-from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sim3d.engine.errors import BadInput
 from sim3d.engine.events import Event
 from sim3d.engine.film import as_frame
 from sim3d.engine.match import pile_of, recording_of
@@ -16,17 +13,16 @@ from sim3d.engine.moves import Felt, Rolled
 from sim3d.engine.physical import Phase
 from sim3d.engine.pile import lay_out
 from sim3d.render import palette
-from sim3d.render.canvas import Box, Canvas
+from sim3d.render.canvas import Canvas
 from sim3d.render.die import ROLL_S, die_pose
 from sim3d.render.director import Director
 from sim3d.render.evening import Evening
 from sim3d.render.fingers import Fingers
 from sim3d.render.pointer import Input, Key, Pressed
 from sim3d.render.screens import hud, sheets
-from sim3d.render.screens.ending import EndScreen
+from sim3d.render.screens.ending import PileEndScreen
+from sim3d.render.screens.game import GameScreen
 from sim3d.render.screens.replay import FallScreen
-from sim3d.render.screens.screen import Screen
-from sim3d.render.screens.sheets import Choice
 from sim3d.render.session import Session
 from sim3d.render.stage import Tint
 from sim3d.replay.reel import Reel
@@ -34,7 +30,6 @@ from sim3d.replay.reel import Reel
 if TYPE_CHECKING:
     from sim3d.render.window import Window
 
-NOTICE_S = 3.5
 READ_DIE_S = 0.35  # the die lies still this long before the game goes on
 LOG_LINES = 4
 
@@ -53,19 +48,18 @@ _ADVICE = {
 }
 
 
-class PlayScreen(Screen):
+class PlayScreen(GameScreen):
+    controls = sheets.TOWER_CONTROLS
+
     def __init__(self, window: "Window", evening: Evening, seed: int, from_menu: bool) -> None:
-        super().__init__(window)
+        super().__init__(window, evening, from_menu)
         self.session = Session(evening, seed)
-        self._from_menu = from_menu
         self._stage = window.set_stage(evening.setup.scene, lay_out(evening.setup.scene, seed))
         self._director = Director(window.orbit, self._stage)
         self.fingers = Fingers(self.session, self._stage, window.orbit, window.pointer, self._say)
-        self.notice, self._notice_s = "", 0.0
         self._log: deque[str] = deque(maxlen=LOG_LINES)
         self._rolls: deque[Rolled] = deque()  # still to be shown
         self._roll_s, self._roll_heading = 0.0, 0.0
-        self._sheet: Callable[[Canvas], None] | None = None
         self._show_loads = self._was_waiting = False
         self._heard: tuple[Phase | None, bool] = (None, False)
 
@@ -86,13 +80,24 @@ class PlayScreen(Screen):
     def keys_steer(self) -> bool:
         return self.fingers.phase is not Phase.PULLING
 
+    @property
+    def may_concede(self) -> bool:
+        return self.session.persons_turn and not self.session.waiting
+
+    def concede(self) -> None:
+        self._rolls.clear()
+        self.session.concede()
+
+    def let_go(self) -> None:
+        self.fingers.let_go()
+
     def leave(self) -> None:
         self.session.close()
 
     def handle(self, event: Input) -> bool:
-        if event in (Key("escape"), Key("h"), Key("f1")):
-            self._open(None if self._sheet else self._draw_menu if event == Key("escape") else self._draw_controls)
-        elif event == Key("space"):
+        if super().handle(event):
+            return True
+        if event == Key("space"):
             self.session.skipping = not self.session.persons_turn
             self._skip_rolls()
         elif event == Key("l"):
@@ -120,9 +125,7 @@ class PlayScreen(Screen):
         elif news := session.advance(seconds):
             self._hear(news)
         if session.trouble:
-            if session.trouble.bad_input and not self._from_menu:
-                raise BadInput(session.trouble.message)
-            self._open(self._draw_trouble)
+            self._report(session.trouble)
         if not session.match:
             return
         glimpse = session.glimpse
@@ -137,9 +140,6 @@ class PlayScreen(Screen):
         if session.match.result:
             self._end()
 
-    def _say(self, text: str) -> None:
-        self.notice, self._notice_s = text, NOTICE_S
-
     def _hear(self, news: list[Event]) -> None:
         for event in news:
             if isinstance(event, Rolled):
@@ -148,8 +148,8 @@ class PlayScreen(Screen):
             self._log.append(f"{self.session.evening.seats[event.seat].name} {event}")
             if isinstance(event, Felt) and not self.session.skipping:
                 self.window.speaker.play("loose" if event.loose else "tight")
-        if self.session.unsaved:
-            self._say(self.session.unsaved)
+        if self.session.recorder.unsaved:
+            self._say(self.session.recorder.unsaved)
 
     def _listen(self) -> None:
         glimpse = self.session.glimpse
@@ -196,52 +196,11 @@ class PlayScreen(Screen):
         reel = Reel(recording_of(session.match))
         self._stage.tint({})
         self._stage.show_die(None)
-        note = (
-            session.unsaved
-            or f"Seed {session.seed}. Watch it again from the menu, or from the file that the terminal names."
-        )
-        if not session.unsaved:
-            print(f"Recorded: {session.path}", flush=True)
-        ending = EndScreen(window, session.evening, reel, note)
+        ending = PileEndScreen(window, session.evening, session.recorder.announce(), reel)
         if reel.fall:
             window.show(FallScreen(window, reel, ending.show))
         else:
             ending.show()
-
-    def _open(self, sheet: Callable[[Canvas], None] | None) -> None:
-        self._sheet = sheet
-        self.fingers.let_go()
-
-    def _concede(self) -> None:
-        self._sheet = None
-        self._rolls.clear()
-        self.session.concede()
-
-    def _draw_controls(self, canvas: Canvas) -> None:
-        sheets.draw_controls(canvas, partial(self._open, None))
-
-    def _draw_rules(self, canvas: Canvas) -> None:
-        sheets.draw_rules(canvas, self.session.evening.setup.game, partial(self._open, None))
-
-    def _draw_trouble(self, canvas: Canvas) -> None:
-        assert self.session.trouble
-        sheets.draw_choices(canvas, "The game cannot go on", [("Menu", self.window.menu)], self.session.trouble.message)
-
-    def _draw_menu(self, canvas: Canvas) -> None:
-        choices: list[Choice] = [
-            ("Carry on", partial(self._open, None)),
-            ("Rules", partial(self._open, self._draw_rules)),
-            ("Controls", partial(self._open, self._draw_controls)),
-        ]
-        if self.session.persons_turn and not self.session.waiting:
-            choices.append(("Concede", partial(self._ask, "Concede", self._concede)))
-        for label, action in (("Leave the game", self.window.menu), ("Quit", self.window.quit)):
-            choices.append((label, partial(self._ask, label, action)))
-        sheets.draw_choices(canvas, "Paused", choices)
-
-    def _ask(self, label: str, action: Callable[[], object]) -> None:
-        choices: list[Choice] = [("Carry on", partial(self._open, None)), (label, action)]
-        self._open(partial(sheets.draw_choices, title="Are you sure?", choices=choices, note="This ends the game."))
 
     def draw(self, canvas: Canvas) -> None:
         session = self.session
@@ -251,13 +210,7 @@ class PlayScreen(Screen):
             self._draw_on_pieces(canvas)
             self._draw_panels(canvas, session.seat)
             self._draw_hover(canvas)
-        right, y = canvas.width - hud.MARGIN, canvas.height - hud.MARGIN - 38
-        canvas.button("Help", Box(right - 166, y, 80, 38), partial(self._open, self._draw_controls), size=15)
-        canvas.button("Menu", Box(right - 80, y, 80, 38), partial(self._open, self._draw_menu), size=15)
-        if self._notice_s > 0:
-            hud.draw_notice(canvas, self.notice)
-        if self._sheet:
-            self._sheet(canvas)
+        self._draw_over(canvas, canvas.width - hud.MARGIN - 166, (canvas.width / 2, canvas.height - 100))
 
     def _draw_panels(self, canvas: Canvas, mover: int) -> None:
         session, layout = self.session, self.session.layout

@@ -177,14 +177,12 @@ class ReplayScreen(Screen):
             return box.x + box.width * (seconds - self.start_s) / max(self.end_s - self.start_s, 1e-9)
 
         y = box.middle[1] + 2
-        canvas.slab(Box(box.x, y - 3, box.width, 6), palette.BUTTON_HOVERED, 3)
-        canvas.slab(Box(box.x, y - 3, place(self.seconds) - box.x, 6), palette.GOLD, 3)
         for start_s in self.reel.turn_starts:
             if self.start_s < start_s < self.end_s:
                 canvas.slab(Box(place(start_s) - 1, y - 6, 2, 12), palette.MUTED, 0)
         if self.reel.fall and self.reel.fall.fell_s:
             canvas.icon(FALL_MARK, place(self.reel.fall.fell_s), y - 11, 12, palette.ALARM)
-        canvas.dot(place(self.seconds), y, 9, palette.CREAM)
+        hud.draw_slider(canvas, box, (place(self.seconds) - box.x) / box.width)
         canvas.controls.append(Control("Timeline", box, slide=self._scrub))
 
 

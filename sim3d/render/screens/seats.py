@@ -5,13 +5,17 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from sim3d.bots.roster import bot_names
+from sim3d.engine.cards.game import CardGame
 from sim3d.engine.game import Game
-from sim3d.engine.options import Chosen
+from sim3d.engine.options import Chosen, Option, Value
 from sim3d.physics.levels import find_level
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas, Control
+from sim3d.render.cards.camera import CardCamera
+from sim3d.render.cards.stage import CardStage
 from sim3d.render.evening import Evening, Seat, seats_for
 from sim3d.render.icons import TICK
+from sim3d.render.pictures import sample
 from sim3d.render.pointer import Input, Key, Typed
 from sim3d.render.screens.menu import set_shop_window
 from sim3d.render.screens.screen import Screen
@@ -25,10 +29,10 @@ NAME_LENGTH = 14
 
 
 class SeatScreen(Screen):
-    def __init__(self, window: "Window", game: type[Game], evening: Evening | None) -> None:
+    def __init__(self, window: "Window", game: type[Game], evening: Evening | None, players: int | None) -> None:
         super().__init__(window)
         self._game, self._earlier = game, evening
-        self._setup = evening.setup if evening else game.set_up(None, {}, None, find_level(None))
+        self._setup = evening.setup if evening else game.set_up(players, {}, None, find_level(None))
         usual = ["you", *["novice"] * (len(self._setup.players) - 1)]
         self._seats = list(evening.seats if evening else seats_for(game, usual))
         unnamed = seats_for(game, [seat.bot or "you" for seat in self._seats])
@@ -39,7 +43,12 @@ class SeatScreen(Screen):
         self._options = dict(self._setup.options)
         self._typing: int | None = None
         self._rules_open = self._undrawable = False
-        set_shop_window(window, self._setup.scene, 0.32)
+        self._camera: CardCamera | None = None
+        if issubclass(game, CardGame):
+            stage = window.set_scenery(CardStage(window.display.world, *sample(game), deal=False))
+            self._camera = CardCamera(window.orbit, stage)
+        else:
+            set_shop_window(window, self._setup.scene, 0.32)
 
     @property
     def keys_steer(self) -> bool:
@@ -80,9 +89,12 @@ class SeatScreen(Screen):
         canvas.slab(box, palette.PANEL, 10)
         canvas.controls.append(Control("", box, partial(self._type_in, None)))
         x = box.x + 28
-        canvas.text(game.title, x, box.y + 46, 32, palette.GOLD)
-        question = "Names can be in Latin letters or kana." if self._undrawable else "Who is playing?"
-        canvas.text(question, x, box.y + 86, 17, palette.ALARM if self._undrawable else palette.MUTED)
+        if self._camera:
+            self._camera.fit(canvas, Box(box.right + 14, 40, canvas.width - box.right - 28, canvas.height - 80))
+        used = canvas.text(game.title, x, box.y + 46, 32, palette.GOLD)
+        canvas.text(game.japanese, x + used + 18, box.y + 50, 18, palette.MUTED)
+        question = "Names can be in Latin letters or kana." if self._undrawable else game.summary
+        canvas.text(question, x, box.y + 86, 16, palette.ALARM if self._undrawable else palette.MUTED, fit=630)
         y = box.y + 110
         for index, seat in enumerate(self.seats):
             self._draw_seat(canvas, index, seat, x, y)
@@ -90,21 +102,39 @@ class SeatScreen(Screen):
         if len(self._seats) < game.seats[-1]:
             canvas.button("Add a player", Box(x + 50, y, 180, 42), self._add, size=15)
             y += 50
-        for option in game.options:
-            y += 24
-            tick = Box(x + 6, y - 2, 30, 30)
-            canvas.slab(tick, palette.RED if self._options[option.name] else palette.BUTTON, 6, palette.MUTED)
-            if self._options[option.name]:
-                canvas.icon(TICK, *tick.middle, 20, palette.CREAM)
-            canvas.text(option.label, x + 50, y + 2, 17)
-            canvas.text(option.help, x + 50, y + 25, 14, palette.MUTED, fit=box.width - 110)
-            canvas.controls.append(Control(option.label, Box(x, y - 10, 560, 48), partial(self._switch, option.name)))
-            y += 34
+        columns = 2 if len(game.options) > 3 and all(option.switch for option in game.options) else 1
+        for place, option in enumerate(game.options):
+            row, column = divmod(place, columns)
+            self._draw_option(canvas, option, Box(x + 316 * column, y + 14 + 62 * row, 632 / columns, 54))
         canvas.button("Back", Box(x, box.bottom - 70, 110, 46), self.window.menu)
         canvas.button("Rules", Box(x + 120, box.bottom - 70, 110, 46), partial(self._show_rules, True))
         canvas.button("Start", Box(box.right - 228, box.bottom - 70, 200, 46), self._start, lit=True, size=20)
         if self._rules_open:
             draw_rules(canvas, game, partial(self._show_rules, False))
+
+    def _draw_option(self, canvas: Canvas, option: Option, box: Box) -> None:
+        value, values, y = self._options[option.name], option.values, box.y + 12
+        choose = partial(self._choose, option.name)
+        indent = 50 if box.width > 400 else 44
+        canvas.text(option.label, box.x + indent, y, 17)
+        room = box.width - indent - 6 if option.switch else 250
+        canvas.paragraph(option.help, box.x + indent, y + 21, 14 if box.width > 400 else 12.5, room, palette.MUTED)
+        if option.switch:
+            tick = Box(box.x + 6, y - 4, 30, 30)
+            canvas.slab(tick, palette.RED if value else palette.BUTTON, 6, palette.MUTED)
+            if value:
+                canvas.icon(TICK, *tick.middle, 20, palette.CREAM)
+            canvas.controls.append(Control(option.label, box, partial(choose, not value)))
+        elif isinstance(values, range):
+            for x, sign, word, step in ((box.x + 310, "-", "down", -1), (box.x + 410, "+", "up", 1)):
+                nudged = value + step if value + step in values else value
+                canvas.button(sign, Box(x, y - 8, 42, 38), partial(choose, nudged), name=f"{option.label} {word}")
+            canvas.text(str(value), box.x + 381, y + 11, 20, palette.GOLD, 0.5)
+        else:
+            width = (box.width - 310) / len(values)
+            for place, each in enumerate(values):
+                button = Box(box.x + 310 + place * width, y - 8, width - 4, 38)
+                canvas.button(str(each).capitalize(), button, partial(choose, each), each == value, 15)
 
     def _draw_seat(self, canvas: Canvas, index: int, seat: Seat, x: float, y: float) -> None:
         number, swatch, field = index + 1, Box(x, y, 42, 42), Box(x + 50, y, 180, 42)
@@ -154,8 +184,8 @@ class SeatScreen(Screen):
     def _type_in(self, index: int | None) -> None:
         self._typing = index
 
-    def _switch(self, name: str) -> None:
-        self._options[name], self._typing = not self._options[name], None
+    def _choose(self, name: str, value: Value) -> None:
+        self._options[name], self._typing = value, None
 
     def _show_rules(self, shown: bool) -> None:
         self._rules_open, self._typing = shown, None

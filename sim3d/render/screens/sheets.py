@@ -9,7 +9,7 @@ from sim3d.render.canvas import Box, Canvas, Control
 
 Choice = tuple[str, Callable[[], object]]
 
-CONTROLS = (
+TOWER_CONTROLS = (
     ("Gold dots", "The pieces that you may take. 13a is layer 13 from the bottom; b is the middle"),
     ("Click a piece", "Tap it. A tick then marks it as loose, a bar as tight"),
     ("Click it again, or Shift-click", "Push it firmly. A tick means that it slides, a cross that it is stuck"),
@@ -25,6 +25,18 @@ CONTROLS = (
     ("M", "Sound on or off"),
     ("H, Esc", "This page; the menu"),
 )
+CARD_CONTROLS = (
+    ("A gold edge", "What you may touch next. Touch anything else to learn why you may not"),
+    ("Click a card", "Play it, or pick it up and then click where it goes. Click it again to put it back"),
+    ("Drag a card or a token", "The same, in one movement"),
+    ("Flick a card", "Where cards are tossed: sweep up the table. A longer sweep goes further"),
+    ("T", "A hint: what the expert would do"),
+    ("Space", "Skip a bot's turn, or lift the curtain"),
+    ("Drag elsewhere, WASD, arrows", "Orbit"),
+    ("Wheel, + and -", "Zoom"),
+    ("C", "Centre the camera on the table"),
+    *TOWER_CONTROLS[-2:],
+)
 
 
 def sheet(canvas: Canvas, width: float, height: float, close: Callable[[], object]) -> Box:
@@ -36,7 +48,7 @@ def sheet(canvas: Canvas, width: float, height: float, close: Callable[[], objec
 
 def draw_rules(canvas: Canvas, game: type[Game], close: Callable[[], object]) -> None:
     """Understands the Markdown that rules use: paragraphs, list items, and a bold word to begin one."""
-    width, size = 860, 16
+    width = 900
     blocks = [" ".join(block.split()) for block in re.split(r"\n\n|\n(?=- |\d+\. )", game.rules.strip())]
     items = [re.fullmatch(r"(- |\d+\. )?(?:\*\*(.+?):\*\* )?(.*)", block) for block in blocks]
     rows = [
@@ -44,7 +56,10 @@ def draw_rules(canvas: Canvas, game: type[Game], close: Callable[[], object]) ->
         for item in items
         if item
     ]
-    height = sum(len(canvas.wrap(text, size, width - 64 - indent)) * size * 1.42 + 8 for _, text, indent in rows)
+    for size in (17, 16, 15, 14, 13):
+        height = sum(len(canvas.wrap(text, size, width - 64 - indent)) * size * 1.42 + 8 for _, text, indent in rows)
+        if height + 166 < canvas.height:
+            break
     box = sheet(canvas, width, height + 150, close)
     canvas.text(f"{game.japanese}  {game.title}", box.x + 32, box.y + 42, 26, palette.GOLD)
     y = box.y + 90
@@ -54,10 +69,10 @@ def draw_rules(canvas: Canvas, game: type[Game], close: Callable[[], object]) ->
     canvas.button("Close", Box(box.right - 152, box.bottom - 62, 120, 42), close, lit=True)
 
 
-def draw_controls(canvas: Canvas, close: Callable[[], object]) -> None:
-    box = sheet(canvas, 960, 32 * len(CONTROLS) + 150, close)
+def draw_controls(canvas: Canvas, controls: Sequence[tuple[str, str]], close: Callable[[], object]) -> None:
+    box = sheet(canvas, 960, 32 * len(controls) + 150, close)
     canvas.text("Controls", box.x + 32, box.y + 42, 26, palette.GOLD)
-    for row, (how, what) in enumerate(CONTROLS):
+    for row, (how, what) in enumerate(controls):
         canvas.text(how, box.x + 32, box.y + 92 + 32 * row, 16, palette.GOLD)
         canvas.text(what, box.x + 322, box.y + 92 + 32 * row, 16)
     canvas.button("Close", Box(box.right - 152, box.bottom - 62, 120, 42), close, lit=True)

@@ -1,0 +1,1 @@
+"""The card table: drawing a spread, and turning the pointer into moves."""

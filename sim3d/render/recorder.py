@@ -1,0 +1,41 @@
+"""Keeping a game in the window on disk, move by move."""
+
+import datetime
+from pathlib import Path
+
+from sim3d.engine.files import user_folder
+from sim3d.engine.match import Match, recording_of
+from sim3d.engine.recording import Journal, Step
+
+
+def games_folder() -> Path:
+    return user_folder() / "games"
+
+
+class Recorder:
+    def __init__(self, game: str, seed: int) -> None:
+        stamp = datetime.datetime.now().strftime("%Y-%m-%d-%H%M%S")
+        self.path = games_folder() / f"{stamp}-{game}-{seed}.sushi"
+        self.unsaved: str | None = None  # why the game is not being recorded
+        self._seed = seed
+        self._journal: Journal | None = None
+
+    def keep(self, match: Match, step: Step) -> None:
+        """A disk that fails must not end the game. The whole recording is tried again at every move."""
+        try:
+            if match.result:
+                match.save(self.path)
+            elif self._journal:
+                self._journal.append(step)
+            else:
+                self._journal = Journal(self.path, recording_of(match))
+            self.unsaved = None
+        except OSError as error:
+            self._journal, self.unsaved = None, f"Cannot record the game in {self.path.parent}: {error.strerror}."
+
+    def announce(self) -> str:
+        """Names the file in the terminal, and returns a note for the window."""
+        if self.unsaved:
+            return self.unsaved
+        print(f"Recorded: {self.path}", flush=True)
+        return f"Seed {self._seed}. Watch it again from the menu, or from the file that the terminal names."
