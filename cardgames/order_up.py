@@ -32,7 +32,7 @@ class OrderUp(CardGame):
     summary = "Call the deck card by card. One slip, and you start again."
     seats = range(1, 2)
     options = (
-        Option("goal", 6, "Goal", "How many cards you must call in a row.", range(1, 19)),
+        Option("goal", 6, "Goal", "How many cards to call in a row.", range(1, 19)),
         Option("mode", "parity", "Call", "What you must say of each card.", ("parity", "suit", "number", "both")),
     )
     rules = """

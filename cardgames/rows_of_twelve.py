@@ -76,7 +76,7 @@ that your card brings to exactly 12. The most points win.
     def lay(self, table: Table) -> None:
         left, top, width, height = box(self.grid)
         right, bottom = left + width - 1, top + height - 1
-        table.middle(width + 4.6, height + 2.3, (left - 2.6, top - 1))
+        table.middle(width + 4.6, height + 2.45, (left - 2.6, top - 1))
         table.deck((left - 2.5, (top + bottom) / 2))
         for cell, card in self.grid.items():
             table.put(card, cell)

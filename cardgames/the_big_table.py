@@ -98,7 +98,7 @@ edge that has none. When all are seated, each token scores the card that it sees
             chairs, dishes = [chair for chair, host in self.guests if host == seat], self.dishes(seat)
             for number, (chair, dish) in enumerate(zip(chairs, dishes, strict=True)):
                 table.token(seat, number, outside(chair, 0.8))
-                table.caption(f"+{dish}", outside(chair, 1.22), seat)
+                table.caption(f"+{dish}", outside(chair, 1.22 if outside(chair, 1)[0] in range(4) else 1.42), seat)
                 if seen := self.sees(chair):
                     table.line(outside(chair, 0.8), outside(chair, 0.4, seen), seat)
             table.seat(seat, Tokens(range(len(chairs), TOKENS // len(self.everyone))))

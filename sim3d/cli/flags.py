@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from sim3d.engine.errors import BadInput
+from sim3d.engine.game import Game
 
 GameName = Annotated[str, typer.Argument(metavar="GAME", help="A game's id, as `sushi games` lists it.")]
 Seed = Annotated[int | None, typer.Option(min=0, max=2**62, metavar="N", help="The same seed gives the same game.")]
@@ -27,7 +28,9 @@ def read_options(written: list[str] | None) -> dict[str, str]:
     return options
 
 
-def read_players(written: str) -> list[str]:
+def read_players(written: str | None, game: type[Game], first: str, others: str) -> list[str]:
+    if written is None:
+        return [first, *[others] * (game.usual_seats() - 1)]
     return [
         name.strip().lower() if name.strip().isalpha() else name.strip() for name in written.split(",") if name.strip()
     ]

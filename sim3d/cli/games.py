@@ -30,5 +30,7 @@ def games(
     else:
         listing = table("Game", "Title", "Players", "")
         for game in found:
-            listing.add_row(game.id, game.title, f"{game.seats[0]}-{game.seats[-1]}", game.summary)
+            listing.add_row(
+                game.id, game.title, "-".join(map(str, sorted({game.seats[0], game.seats[-1]}))), game.summary
+            )
         console().print(listing)

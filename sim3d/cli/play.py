@@ -22,7 +22,9 @@ Quality = Annotated[
 
 def play(
     game: flags.GameName,
-    players: Annotated[str, typer.Option(metavar="A,B", help="For each seat, `you` or a bot.")] = "you,expert",
+    players: Annotated[
+        str | None, typer.Option(metavar="A,B", help="For each seat, `you` or a bot. By default you and experts.")
+    ] = None,
     seed: flags.Seed = None,
     option: flags.Options = None,
     scene: flags.SceneFile = None,
@@ -34,9 +36,9 @@ def play(
     Example: sushi play sushi-tower --players you,you,novice --option die=false
     """
     found = find_game(game)
-    seats = seats_for(found, flags.read_players(players))
+    seats = seats_for(found, flags.read_players(players, found, "you", "expert"))
     setup = found.set_up([seat.player for seat in seats], flags.read_options(option), scene, find_level(physics))
-    if setup.physics.name == "statics":
+    if setup.physics.name == "statics" and setup.scene.letters:
         raise BadInput("Nothing moves at the level statics, so there is nothing to watch. Use full or fast.")
     from sim3d.render.window import Window  # Panda3D is loaded only to draw
 

@@ -19,7 +19,9 @@ LISTED_GAMES = 20
 
 def run(
     game: flags.GameName,
-    players: Annotated[str, typer.Option(metavar="A,B", help="A bot for each seat.")] = "expert,novice",
+    players: Annotated[
+        str | None, typer.Option(metavar="A,B", help="A bot for each seat. By default an expert and novices.")
+    ] = None,
     games: Annotated[int, typer.Option(min=1, max=1_000_000, metavar="N", help="Seeds count up, seats turn.")] = 1,
     jobs: flags.Jobs = 1,
     record: Annotated[Path | None, typer.Option(metavar="DIR", help="Save every game here.")] = None,
@@ -33,7 +35,8 @@ def run(
 
     Example: sushi run sushi-tower --players expert,random --games 10 --jobs 2 --option die=false
     """
-    found, bots = find_game(game), flags.read_players(players)
+    found = find_game(game)
+    bots = flags.read_players(players, found, "expert", "novice")
     if "you" in bots:
         raise BadInput("`you` needs a window: use `sushi play`, or name only bots.")
     for bot in bots:

@@ -32,7 +32,7 @@ def _named(thing: object) -> str:
     if isinstance(thing, tuple):
         *others, last = map(_named, thing)
         return f"{', '.join(others)} and {last}" if others else last
-    return str(getattr(thing, "name", thing))
+    return "you" if thing == "You" else str(getattr(thing, "name", thing))  # the window's name for a lone person
 
 
 def as_event(told: Any) -> Event:

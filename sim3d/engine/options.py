@@ -31,6 +31,10 @@ class Option:
             return f"a number from {self.values[0]} to {self.values[-1]}"
         return "true or false" if self.switch else f"{', '.join(map(str, self.values[:-1]))} or {self.values[-1]}"
 
+    @property
+    def about(self) -> str:
+        return self.help if self.switch else f"{self.help} It is {self.allowed}."
+
     def read(self, value: object) -> Value:
         word = str(value).strip().lower().removesuffix(".0")
         words: Mapping[str, Value] = _SWITCH_WORDS if self.switch else {str(known): known for known in self.values}

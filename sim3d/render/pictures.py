@@ -1,23 +1,23 @@
 """A small picture of each game, for the menu."""
 
 import functools
-import random
 from dataclasses import dataclass
 
 from PIL import Image, ImageDraw, ImageOps
 
+from sim3d.bots.roster import ask, make_bot
 from sim3d.engine.cards.card import LENGTH_MM, WIDTH_MM
 from sim3d.engine.cards.game import CardGame
-from sim3d.engine.cards.spread import Laid, Spread, Token
+from sim3d.engine.cards.spread import Laid, Point, Spread, Token, side
 from sim3d.engine.cards.strips import TOKEN_MM
-from sim3d.engine.cards.table import spread_of
 from sim3d.engine.files import data_path
 from sim3d.engine.game import Game
-from sim3d.engine.match import game_of, open_match
+from sim3d.engine.match import open_match, recording_of
 from sim3d.engine.setup import Setup
 from sim3d.physics.levels import find_level
 from sim3d.render import assets, palette
 from sim3d.render.sprites import Slab
+from sim3d.replay.story import Story
 
 _SAMPLE_MOVES = 8
 _SMOOTHING = 2  # it is painted this many times too large
@@ -25,15 +25,13 @@ _SMOOTHING = 2  # it is painted this many times too large
 
 @functools.cache
 def sample(game: type[CardGame]) -> tuple[Setup, Spread]:
-    """The table a few random moves into a game: where the most cards are face up."""
+    """The table a few moves into a game, when the most cards are face up."""
     setup = game.set_up(None, {}, None, find_level(None))
-    match, rng, spreads = open_match(setup, 3), random.Random(3), []
-    for _ in range(1 if game.physical else _SAMPLE_MOVES):
-        spreads.append(spread_of(game_of(match).seen_by(0).game, 0, 0, offering=False))
-        if not game.physical:
-            match.play(match.to_move[0], rng.choice(match.moves(match.to_move[0])))
-        if match.result:
-            break
+    match = open_match(setup, 3)
+    strategy = make_bot(game, "novice" if game.memory and "novice" in game.bots else "random")
+    while not (game.physical or match.result) and len(recording_of(match).steps) < _SAMPLE_MOVES:
+        match.play(match.to_move[0], ask(match, match.to_move[0], strategy))
+    spreads = [moment.spread(0, 0) for moment in Story(recording_of(match), game).moments if not moment.game.result]
     return setup, max(reversed(spreads), key=lambda spread: sum(bool(card.face) for card in spread.cards))
 
 
@@ -56,12 +54,24 @@ class GamePicture:
         return image
 
 
+def _telling(spread: Spread) -> dict[Laid | Token, Point]:
+    """The middle of the table, and if there is little there, the near hand drawn up to it. A lane lies across."""
+    things: list[Laid | Token] = [*spread.cards, *spread.tokens]
+    if spread.lane:
+        return {thing: (thing.at[1] / 2.5, 0) for thing in things if thing.at[1] < spread.bounds[0][1] + 1100}
+    strips = {area.target: (area.at[1], area.size[1] / 2) for area in spread.areas}
+    sides = [strips[side(seat)] for seat in range(len(spread.scores)) if side(seat) in strips]
+    middle = {thing: thing.at for thing in things if all(abs(thing.at[1] - y) > half for y, half in sides)}
+    if len(set(middle.values())) > 3 or not sides:
+        return middle
+    (near_y, half), below = sides[0], min((y for _, y in middle.values()), default=0) - LENGTH_MM - 10
+    return middle | {thing: (thing.at[0], below) for thing in things if abs(thing.at[1] - near_y) <= half}
+
+
 def _paint_spread(image: Image.Image, spread: Spread) -> None:
-    """From straight above. A lane is laid across the picture, and only its near end fits."""
-    turn_deg = -90 * spread.lane
-    cards = [card for card in spread.cards if not spread.lane or card.at[1] < spread.bounds[0][1] + 850]
-    things: list[Laid | Token] = [*cards, *spread.tokens]
-    places = {thing: thing.at[::-1] if spread.lane else thing.at for thing in things}
+    """From straight above."""
+    turn_deg, places = -90 * spread.lane, _telling(spread)
+    cards = [thing for thing in places if isinstance(thing, Laid)]
     xs, ys = zip(*places.values(), strict=True)
     scale = min(image.width / (max(xs) - min(xs) + WIDTH_MM + 50), image.height / (max(ys) - min(ys) + LENGTH_MM + 24))
     middle_x, middle_y = (max(xs) + min(xs)) / 2, (max(ys) + min(ys)) / 2
@@ -74,5 +84,5 @@ def _paint_spread(image: Image.Image, spread: Spread) -> None:
         face = assets.card_picture(str(card.face or "back")).resize((width, length), reducing_gap=1.5)
         face, (x, y) = face.rotate(card.turn_deg + turn_deg, Image.Resampling.BILINEAR, expand=True), pixels[card]
         image.alpha_composite(face, (round(x - face.width / 2), round(y - face.height / 2)))
-    for token in spread.tokens:
+    for token in (thing for thing in places if isinstance(thing, Token)):
         ImageDraw.Draw(image).circle(pixels[token], TOKEN_MM / 2 * scale, palette.seat_colour(token.seat), palette.INK)

@@ -51,8 +51,8 @@ class Witness:
 class Story:
     """A whole recording, but for the rests between events."""
 
-    def __init__(self, recording: Recording) -> None:
-        self.setup, witness = setup_of(recording.opening), Witness()
-        played = zip(positions(recording, onlooker=witness), (None, *recording.steps), strict=True)
+    def __init__(self, recording: Recording, game: type[CardGame] | None = None) -> None:
+        self.setup, witness = setup_of(recording.opening, game), Witness()
+        played = zip(positions(recording, game, witness), (None, *recording.steps), strict=True)
         moments = [moment for match, step in played for moment in witness.tell(match, step)]
         self.moments = [m for place, m in enumerate(moments) if m.event or place in (0, len(moments) - 1)]

@@ -166,7 +166,7 @@ class Table:
         for place, card in enumerate(cards):
             across = (place - (len(cards) - 1) / 2) * step
             bend = across / 1700 if fanned else 0.0
-            point = at[0] + across, at[1] - across * bend / 2 + 3 * fanned
+            point = at[0] + across, at[1] - across * bend / 2 + (-7 if held else 1) * fanned
             self._lay(card, point, up, place if step < WIDTH_MM + 4 else 0, -57.3 * bend, held, row.dim)
         if row.caption:
             self._captions.append(Caption(row.caption, (at[0], at[1] - (LENGTH_MM + _LABEL_MM) / 2), bad=row.bad))

@@ -11,8 +11,8 @@ from sim3d.render.canvas import Box, Canvas
 from sim3d.render.cards.stage import Bounds, CardStage
 from sim3d.render.orbit import Orbit, Viewpoint
 
-_PITCH_DEG = {"table": 64, "lane": 19, "landing": 38}
-_AROUND_LANDING_MM = (260, 330)
+_PITCH_DEG = {"table": 64, "lane": 25, "landing": 38}
+_AROUND_LANDING_MM = (280, 420)
 
 
 def fitted(bounds: Bounds, room: Box, size: tuple[int, int], pitch_deg: float) -> Viewpoint:
@@ -44,11 +44,11 @@ class CardCamera:
 
     def fit(self, canvas: Canvas, room: Box) -> None:
         stage, orbit = self._stage, self._orbit
-        self._landing = stage.landing or (self._landing if stage.spread.dwell_s else None)
+        self._landing = stage.flying or (self._landing if stage.spread.dwell_s else None)
         bounds, pitch_deg = stage.bounds, _PITCH_DEG["lane" if stage.spread.lane else "table"]
         if self._landing:
-            (x, y), (across, along) = self._landing, _AROUND_LANDING_MM
-            bounds, pitch_deg = ((x - across, y - along), (x + across, y + along)), _PITCH_DEG["landing"]
+            (_, y), (across, along) = self._landing, _AROUND_LANDING_MM
+            bounds, pitch_deg = ((-across, y - along), (across, y + along)), _PITCH_DEG["landing"]
         if self._fitted != (wanted := (bounds, room, orbit.size)):
             view = fitted(
                 bounds, Box(*(points * canvas.scale for points in vars(room).values())), orbit.size, pitch_deg

@@ -105,7 +105,7 @@ class Picking:
         glows, raised = dict.fromkeys(self.lit, palette.GOLD), dict.fromkeys(self.picked, 1.0)
         glows |= dict.fromkeys(self.picked, palette.GREEN)
         if pointer and (over := self.target_at(pointer, but=held)) in self.lit:
-            glows[over], raised[over] = palette.CREAM, 0.45
+            glows[over], raised[over] = palette.BRIGHT_GOLD, 0.6
         if not (held and self._pressed and pointer):
             return Marks(glows, raised)
         start, now = self._on_table(self._pressed[0]), self._on_table(pointer)

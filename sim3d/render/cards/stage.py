@@ -61,7 +61,7 @@ class CardStage:
         half_x, half_y = (0.0, 0.0) if spread.lane else _LEAST_HALF_MM
         middle_y = (spread.bounds[0][1] + spread.bounds[1][1]) / 2
         self.bounds: Bounds = _union(spread.bounds, ((-half_x, middle_y - half_y), (half_x, middle_y + half_y)))
-        self.scale = max(1.9, self.radius / 0.36)
+        self.scale = max(2.3, self.radius / 0.34)
         self.colours = [palette.seat_colour(player.colour) for player in setup.players]
         self._root = world.attach_new_node("cards")
         self._room = Room(self._root, setup.scene, self.scale, cards=True)
@@ -93,12 +93,13 @@ class CardStage:
         return not self._flight and all(prop.glide.still for prop in self._props.values())
 
     @property
-    def landing(self) -> Point | None:
-        """Where a card in flight will come to rest."""
+    def flying(self) -> Point | None:
+        """Where a tossed card has got to."""
         if not self._flight:
             return None
         frames, card, _ = self._flight
-        return card.at[0] + frames[-1, 0, 0] / MM, card.at[1] + frames[-1, 0, 1] / MM
+        x, y = frames[int(self._flown_s * FRAMES_PER_S), 0, :2].tolist()
+        return card.at[0] + x / MM, card.at[1] + y / MM
 
     def show(self, spread: Spread, flight: Film | None = None, at_once: bool = False) -> bool:
         """Returns whether any card has set off."""

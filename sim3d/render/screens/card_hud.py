@@ -55,14 +55,14 @@ def draw_scores(canvas: Canvas, y: float, setup: Setup, spread: Spread) -> float
         ink = palette.CREAM if moving else palette.MUTED
         canvas.dot(box.x + 28, y, 8, palette.seat_colour(player.colour), palette.CREAM if moving else None)
         canvas.text(player.name, box.x + 46, y, 16, ink, fit=145)
-        canvas.text("?" if score is None else _counted(score, spread.unit), box.right - 16, y, 14, ink, 1)
+        canvas.text("?" if score is None else counted(score, spread.unit), box.right - 16, y, 14, ink, 1)
         for line in lines:
             canvas.text(line, box.x + 46, (y := y + 18) + 3, 13, palette.MUTED, fit=SIDE_WIDTH - 56)
         y += 28
     return box.bottom
 
 
-def _counted(score: int, unit: str) -> str:
+def counted(score: int, unit: str) -> str:
     return f"{score} {re.sub('ies$', 'y', unit).removesuffix('s') if score == 1 else unit}"
 
 
@@ -70,14 +70,17 @@ def draw_log(canvas: Canvas, y: float, bottom: float, entries: Sequence[str]) ->
     """As many of the latest as there is room for."""
     lines: list[tuple[str, str]] = []
     for age, entry in enumerate(reversed(entries)):
-        wrapped = [(line, palette.MUTED if age else palette.CREAM) for line in canvas.wrap(entry, 13, SIDE_WIDTH - 36)]
+        first, *rest = canvas.wrap(entry, 13, SIDE_WIDTH - 36)
+        wrapped = [
+            (line, palette.MUTED if age else palette.CREAM) for line in (first, *(f"   {line}" for line in rest))
+        ]
         if 19 * (len(lines) + len(wrapped)) + 14 > bottom - y:
             break
         lines[:0] = wrapped
     if lines:
         canvas.panel(Box(MARGIN, y, SIDE_WIDTH, 19 * len(lines) + 14))
     for row, (line, ink) in enumerate(lines):
-        canvas.text(line, MARGIN + 20, y + 16 + 19 * row, 13, ink, fit=SIDE_WIDTH - 30)
+        canvas.text(line, MARGIN + 16, y + 16 + 19 * row, 13, ink, fit=SIDE_WIDTH - 20)
 
 
 def draw_event(canvas: Canvas, room: Box, moment: Moment, colours: Sequence[str]) -> None:
@@ -88,14 +91,16 @@ def draw_event(canvas: Canvas, room: Box, moment: Moment, colours: Sequence[str]
         canvas.text(moment.caption, *box.middle, 18, align=0.5, fit=width - 24)
 
 
-def draw_page(canvas: Canvas, room: Box, text: str) -> None:
+def draw_page(canvas: Canvas, room: Box, text: str, bottom: float) -> None:
     """In the largest letters with which it fits over the table."""
+    if not text.strip():
+        return
     for size in (19, 17, 15, 13, 11):
         lines = [line for part in text.strip().split("\n") for line in canvas.wrap(part, size, room.width - 100)]
         if len(lines) * size * 1.42 < room.height * 0.8:
             break
     height = len(lines) * size * 1.42 + 24
-    box = Box(room.x + 30, max(room.bottom - height - 70, room.y), room.width - 60, height)
+    box = Box(room.x + 30, max(bottom - height, room.y), room.width - 60, height)
     canvas.slab(box, "#f6ecd4f4", 8)
     for row, line in enumerate(lines):
         canvas.text(line, box.x + 20, box.y + 12 + (row + 0.5) * size * 1.42, size, palette.INK, fit=box.width - 40)

@@ -104,9 +104,8 @@ class CardReplayScreen(Screen):
         room, result = card_hud.table_room(canvas, 112), moment.game.result
         self._camera.fit(canvas, room)
         card_hud.draw_captions(canvas, self.window.orbit, self.stage)
-        if spread.page.strip():
-            card_hud.draw_page(canvas, room, spread.page)
-        if not self.stage.landing:
+        card_hud.draw_page(canvas, room, spread.page, room.bottom)
+        if not self.stage.flying:
             card_hud.draw_event(canvas, room, moment, self.stage.colours)
         box = canvas.panel(Box(hud.MARGIN, hud.MARGIN, hud.SIDE_WIDTH, 80))
         canvas.text(f"{setup.game.title}   Turn {moment.game.begun}", box.x + 22, box.y + 22, 14, palette.MUTED)

@@ -185,7 +185,7 @@ class CardScreen(GameScreen):
         self._hold_s -= seconds * stage.still * (20 if skipping else 1)
         coming = session.coming
         unseen = coming and not (coming.event or session.moment.event)  # a sealed move
-        if coming and (unseen or self._hold_s <= 0) and not stage.landing:
+        if coming and (unseen or self._hold_s <= 0) and not stage.flying:
             session.go_on()
             self._hear()
         elif session.spread is not self.picking.spread:
@@ -250,9 +250,8 @@ class CardScreen(GameScreen):
         self._camera.fit(canvas, room)
         card_hud.draw_captions(canvas, self.window.orbit, self.stage)
         self._draw_panels(canvas)
-        if spread.page.strip():
-            card_hud.draw_page(canvas, room, spread.page)
-        if not self.stage.landing:
+        card_hud.draw_page(canvas, room, spread.page, canvas.height - hud.MARGIN - card_hud.ROW - 4)
+        if not self.stage.flying:
             card_hud.draw_event(canvas, room, session.moment, self.stage.colours)
         if session.curtain == EVERYBODY:
             card_hud.draw_curtain(canvas, room, "All have chosen", "Everybody may look.", "Go on", self._lift_curtain)
@@ -280,7 +279,7 @@ class CardScreen(GameScreen):
         y = card_hud.draw_scores(canvas, y + 8, setup, spread)
         if not game.memory:
             told = list(self.log)
-            card_hud.draw_log(canvas, y + 8, canvas.height - 66, told[:-1] if self.stage.landing else told)
+            card_hud.draw_log(canvas, y + 8, canvas.height - 66, told[:-1] if self.stage.flying else told)
 
     def _draw_choices(self, canvas: Canvas, room: Box, seat: int) -> None:
         session, spread, orbit, hinted = self.session, self.session.spread, self.window.orbit, self._hinted()

@@ -44,6 +44,10 @@ class EndScreen(Screen):
         return len(self.evening.seats) == 1
 
     @property
+    def reason(self) -> str:
+        return f"{self._result.reason} on turn {self._result.turns}."
+
+    @property
     def headline(self) -> str:
         result, seats = self._result, self.evening.seats
         names = [seats[seat].name for seat in result.winners]
@@ -67,7 +71,7 @@ class EndScreen(Screen):
     def draw(self, canvas: Canvas) -> None:
         evening, result, width = self.evening, self._result, self.width - 48
         size = 34 if canvas.measure(self.headline, 34) < width else 24
-        headline, reason = canvas.wrap(self.headline, size, width), f"{result.reason} on turn {result.turns}."
+        headline, reason = canvas.wrap(self.headline, size, width), self.reason
         explained = [canvas.wrap(text, 13, width - 28) if text else [] for text in self.explanations]
         explained = explained or [[] for _ in evening.seats]
         height = 262 + 1.42 * (size * len(headline) + 17 * len(canvas.wrap(reason, 17, width)))
@@ -137,6 +141,14 @@ class CardEndScreen(EndScreen):
     def together(self) -> bool:
         return self._story.moments[-1].game.achievement() is not None
 
+    @property
+    def reason(self) -> str:
+        return f"{self._result.reason}."
+
+    @property
+    def headline(self) -> str:
+        return card_hud.counted(self._result.scores[0], self.stage.spread.unit) if self.together else super().headline
+
     def watch(self) -> None:
         self.window.show(CardReplayScreen(self.window, self._story, self._return))
 
@@ -149,6 +161,5 @@ class CardEndScreen(EndScreen):
         room = card_hud.table_room(canvas, 50, self.width)
         self._camera.fit(canvas, room)
         card_hud.draw_captions(canvas, self.window.orbit, self.stage)
-        if self.stage.spread.page.strip():
-            card_hud.draw_page(canvas, room, self.stage.spread.page)
+        card_hud.draw_page(canvas, room, self.stage.spread.page, canvas.height - MARGIN)
         super().draw(canvas)
