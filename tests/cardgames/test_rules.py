@@ -1,6 +1,7 @@
 """The rulings that close the rulebook's gaps and dead ends, each on a deal that meets it."""
 
 import math
+import pickle
 import random
 
 import pytest
@@ -278,3 +279,8 @@ def test_conceding_hands_the_game_to_the_others_and_a_repertoire_is_fixed():
     assert match.result.winners == (0, 2)
     assert match.view(0).repertoire == other.view(2).repertoire
     assert set(match.view(0).order) == set(DECK)
+
+
+def test_a_match_of_thousands_of_moves_pickles():
+    match = play(dealt("remember-three"), *["flip a1", "flip b1", "flip c1"] * 900)
+    assert pickle.loads(pickle.dumps(match)).view(0) == match.view(0)

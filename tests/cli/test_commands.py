@@ -116,3 +116,23 @@ def test_the_bench_reports_figures_against_their_targets():
         ("memory", "x", 1.05),
     ]
     assert all(row["value"] > 0 for row in rows)
+
+
+@pytest.mark.parametrize(("game", "seats"), [("order-up", 1), ("oinker", 2), ("least-is-best", 3)])
+def test_run_seats_as_many_bots_as_the_game_needs(game, seats):
+    assert len(as_json("run", game, "--seed", 1)["players"]) == seats
+
+
+def test_rules_list_what_an_option_may_be():
+    assert as_json("rules", "order-up")["options"][1]["values"] == ["parity", "suit", "number", "both"]
+
+
+def test_cards_are_played_without_loading_pybullet_or_panda3d():
+    program = """
+import sys
+from sim3d.cli import app
+app(["games"], standalone_mode=False)
+app(["run", "first-out", "--players", "novice,random"], standalone_mode=False)
+assert not {"pybullet", "panda3d"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, capture_output=True)
