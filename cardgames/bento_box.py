@@ -4,12 +4,12 @@ from sim3d.cards import (
     Bunch,
     Card,
     CardGame,
-    CardMove,
     Cards,
     Gesture,
     Hand,
     Move,
     Table,
+    TableMove,
     changed,
     searching,
     without,
@@ -18,13 +18,13 @@ from sim3d.cards import (
 STEPS = {"left": -1, "right": 1}
 
 
-class Take(CardMove):
+class Take(TableMove):
     card: Card
     side: str
     text = "take {card} and {side}"
 
 
-class TakeLast(CardMove):
+class TakeLast(TableMove):
     face: str
     text = "take the last face-{face} card"
 

@@ -3,13 +3,13 @@ from dataclasses import dataclass
 
 from cardgames.experts.story import Forgetful, recite
 from sim3d import IllegalMove
-from sim3d.cards import COLOURS, DECK, Card, CardGame, CardMove, Cards, Move, Option, Stack, Table
+from sim3d.cards import COLOURS, DECK, Card, CardGame, Cards, Move, Option, Stack, Table, TableMove
 
 NOUNS = ("cat", "owl", "frog", "crab", "bee", "ninja", "robot", "pirate", "ghost", "kite", "boat", "drum")
 LONGEST = {"tell": 80, "recite": 1500}  # letters
 
 
-class Say(CardMove):
+class Say(TableMove):
     words: str
     text = "say {words}"
 
@@ -18,7 +18,7 @@ class Say(CardMove):
         return (self.words,)
 
 
-class Vote(CardMove):
+class Vote(TableMove):
     verdict: str
     text = "{verdict}"
 
@@ -27,7 +27,7 @@ class Vote(CardMove):
         return (self.verdict.capitalize(),)
 
 
-class Aloud(CardMove):
+class Aloud(TableMove):
     text = "I have said it aloud"
 
     @property
@@ -157,7 +157,7 @@ penalty pile. When the deck is empty, the fewest penalties win.
         return len(self.hands[seat])
 
     def lay(self, table: Table) -> None:
-        table.middle(10.5, 2.9)
+        table.middle(10.5, 3.15)
         table.deck((0, 0.75))
         reading = len(self.story) if self.result or self.recital is not None else self.reading
         at = len(self.story) if self.verb == "tell" else self.recited
@@ -174,4 +174,7 @@ penalty pile. When the deck is empty, the fewest penalties win.
             table.page = "\n".join([" / ".join(parts), *([f"Recited: {self.recital}"] if self.recital else [])])
         table.dwell_s = 2 + (1.5 if self.free else 0.6) * self.reading if self.reading else 0
         recital = "Repeat the story, aloud or in writing" if self.free else f"Repeat part {at + 1} of the story"
-        table.prompt = {"tell": "Add a part that uses the new card", "vote": "Was it right?"}.get(self.verb, recital)
+        table.prompt = {
+            "tell": "Add a part that uses the new card",
+            "vote": f"Did {self.name(self.mover)} get it right?",
+        }.get(self.verb, recital)

@@ -1,12 +1,12 @@
 from collections.abc import Hashable
 
 from cardgames import sets
-from sim3d.cards import DECK, Card, CardGame, CardMove, Cards, Move, Table, Tokens, changed, searching, without
+from sim3d.cards import DECK, Card, CardGame, Cards, Move, Table, TableMove, Tokens, changed, searching, without
 
 COLUMNS = 6
 
 
-class Claim(CardMove):
+class Claim(TableMove):
     card: Card
     text = "claim {card}"
 

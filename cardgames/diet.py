@@ -5,7 +5,6 @@ from sim3d.cards import (
     DECK,
     Card,
     CardGame,
-    CardMove,
     Cards,
     Cell,
     Gesture,
@@ -15,17 +14,18 @@ from sim3d.cards import (
     Place,
     Row,
     Table,
+    TableMove,
     searching,
     side,
     total,
-)  # fmt: skip
+)
 
 WIDTH, HEIGHT = 5, 3
 CELLS = [(column, row) for row in range(-1, HEIGHT + 1) for column in range(-1, WIDTH + 1)]
 Grid = dict[Cell, Card]
 
 
-class Send(CardMove):
+class Send(TableMove):
     card: Card
     to: int
     text = "send {card} to seat {to}"
@@ -35,37 +35,37 @@ class Send(CardMove):
         return self.card, side(self.to)
 
 
-class Shift(CardMove):
+class Shift(TableMove):
     card: Card
     cell: Cell
     text = "move {card} to {cell[0]},{cell[1]}"
 
 
-class Remove(CardMove):
+class Remove(TableMove):
     card: Card
     text = "remove {card}"
 
 
-class TakeBack(CardMove):
+class TakeBack(TableMove):
     card: Card
     text = "take back {card}"
 
 
-class Skip(CardMove):
+class Skip(TableMove):
     text = "skip my next turn"
 
 
-class Decline(CardMove):
+class Decline(TableMove):
     text = "leave the table as it is"
 
 
-EFFECTS = {  # the number played: its option, and what it asks
-    1: ("ones", "You may send a 2 or a 3 from the table to a rival"),
-    2: ("twos", "You may move an odd card to another legal place"),
-    3: ("threes", "You may move an even card to another legal place"),
-    4: ("fours", "You may remove a 5 or a 6 from the game"),
-    5: ("fives", "You may remove a 5 or a 6 from the game"),
-    6: ("sixes", "Take a 1 back from the table, or skip your next turn"),
+EFFECTS = {  # the number played: its option, what it asks, and the numbers that it acts on
+    1: ("ones", "You may send a 2 or a 3 from the table to a rival", (2, 3)),
+    2: ("twos", "You may move an odd card to another legal place", (1, 3, 5)),
+    3: ("threes", "You may move an even card to another legal place", (2, 4, 6)),
+    4: ("fours", "You may remove a 5 or a 6 from the game", (5, 6)),
+    5: ("fives", "You may remove a 5 or a 6 from the game", (5, 6)),
+    6: ("sixes", "Take a 1 back from the table, or skip your next turn", (1,)),
 }
 
 
@@ -138,15 +138,16 @@ Whoever empties their hand wins. If all pass in a row, the lowest sum in hand wi
         return [Place(card, cell) for card in hand for cell in room if not self.clash(card, cell, grid)] or [Pass()]
 
     def effects(self, seat: int, played: Card) -> list[Move]:
-        others = [card for _, card in sorted(self.grid.items()) if card is not played]
+        numbers = EFFECTS[played.number][2]
+        others = [card for _, card in sorted(self.grid.items()) if card is not played and card.number in numbers]
         if played.number == 1:
-            return [Send(card, to) for card in others if card.number in (2, 3) for to in self.everyone if to != seat]
+            return [Send(card, to) for card in others for to in self.everyone if to != seat]
         if played.number in (4, 5):
-            return [Remove(card) for card in others if card.number >= 5]
+            return [Remove(card) for card in others]
         if played.number == 6:
-            return [TakeBack(card) for card in others if card.number == 1]
+            return [TakeBack(card) for card in others]
         moves: list[Move] = []
-        for card in (card for card in others if card.number % 2 != played.number % 2):
+        for card in others:
             rest = self.lifted(card)
             free = [cell for cell in self.room(rest) if cell not in self.grid]
             moves += [Shift(card, cell) for cell in free if not self.clash(card, cell, rest)]
@@ -156,6 +157,11 @@ Whoever empties their hand wins. If all pass in a row, the lowest sum in hand wi
         return {cell: other for cell, other in self.grid.items() if other is not card}
 
     def why_not(self, seat: int, move: Move) -> str | None:
+        if self.acting and (card := getattr(move, "card", None)):
+            if card not in self.grid.values() or card is self.acting:
+                return "The effect is on another card that lies on the table."
+            if card.number not in EFFECTS[self.acting.number][2]:
+                return f"A {self.acting.number} has no effect on a {card.number}."
         if not isinstance(move, Place | Shift) or isinstance(move, Shift) != bool(self.acting):
             return "You can play a card, so you may not pass." if move is Pass() and not self.acting else None
         if isinstance(move, Place) and move.card not in self.hands[seat]:

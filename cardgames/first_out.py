@@ -1,7 +1,7 @@
-from sim3d.cards import DECK, Card, CardGame, CardMove, Cards, Draw, Hand, Move, Table, searching
+from sim3d.cards import DECK, Card, CardGame, Cards, Draw, Hand, Move, Table, TableMove, searching
 
 
-class Discard(CardMove):
+class Discard(TableMove):
     card: Card
     text = "discard {card}"
 

@@ -1,7 +1,6 @@
 from sim3d.cards import (
     NUMBERS,
     CardGame,
-    CardMove,
     Cards,
     Draw,
     Gesture,
@@ -11,13 +10,14 @@ from sim3d.cards import (
     Pass,
     Stack,
     Table,
+    TableMove,
     changed,
     searching,
     side,
 )  # fmt: skip
 
 
-class Ask(CardMove):
+class Ask(TableMove):
     rival: int
     number: int
     text = "ask seat {rival} for {number}s"
@@ -64,7 +64,7 @@ if it is the number that you asked for. Three of a number are laid down as a set
             return f"{self.name(move.rival)} has already said no to that."
         return "Ask a rival, not yourself." if move.rival == seat else "You must hold the number that you ask for."
 
-    def gestures(self, seat: int, move: CardMove) -> list[Gesture]:
+    def gestures(self, seat: int, move: TableMove) -> list[Gesture]:
         if not isinstance(move, Ask):
             return [move.gesture]
         whom = (side(move.rival),) * (len(self.everyone) > 2)

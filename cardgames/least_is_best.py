@@ -1,25 +1,25 @@
-from sim3d.cards import CardGame, CardMove, Gesture, Hand, Move, Option, Pass, Row, Table, changed, searching, total
+from sim3d.cards import CardGame, Gesture, Hand, Move, Option, Pass, Row, Table, TableMove, changed, searching, total
 
 PLACES = range(3)
 MAX_ROUNDS = 10
 
 
-class Swap(CardMove):
+class Swap(TableMove):
     mine: int
     rival: int
     theirs: int
     text = "swap my card {mine} for card {theirs} of seat {rival}"
 
 
-class Hold(CardMove):
+class Hold(TableMove):
     text = "no swap"
 
 
-class Call(CardMove):
+class Call(TableMove):
     text = "kakeru!"
 
 
-class Ready(CardMove):
+class Ready(TableMove):
     text = "I have seen them"
 
     @property
@@ -77,7 +77,7 @@ rival's. From your second turn on, you may then call "Kakeru!". All the cards ar
             return "You may swap only once a turn." if self.swapped else "Swap with a rival, not with yourself."
         return "You may call from your second turn on, after the swap." if move is Call() else None
 
-    def gestures(self, seat: int, move: CardMove) -> list[Gesture]:
+    def gestures(self, seat: int, move: TableMove) -> list[Gesture]:
         if not isinstance(move, Swap):
             return [move.gesture]
         cards = self.hands[seat][move.mine], self.hands[move.rival][move.theirs]

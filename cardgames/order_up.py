@@ -1,12 +1,12 @@
 import functools
 
 from cardgames.experts.memory import guess_the_next
-from sim3d.cards import DECK, SUITS, Card, CardGame, CardMove, Cards, Move, Option, Table, bots_from
+from sim3d.cards import DECK, SUITS, Card, CardGame, Cards, Move, Option, Table, TableMove, bots_from
 
 MAX_RESTARTS = 1000
 
 
-class Guess(CardMove):
+class Guess(TableMove):
     kind: str
     text = "{kind}"
 

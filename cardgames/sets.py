@@ -21,9 +21,9 @@ _RANK = {card: rank for rank, card in enumerate(sorted(DECK, key=lambda card: -c
 
 def set_score(cards: Iterable[Card]) -> int:
     """The most that disjoint groups can add up to, less the highest card left out of them."""
-    hand = tuple(cards)
-    if not all(isinstance(card, Card) for card in hand) or len(set(hand)) < len(hand):
-        raise BadInput(f"A hand holds cards such as Card.parse('T1'), each at most once, not {hand!r:.60}.")
+    hand = tuple(cards) if isinstance(cards, Iterable) else None
+    if hand is None or not all(isinstance(card, Card) for card in hand) or len(set(hand)) < len(hand):
+        raise BadInput(f"A hand holds cards such as Card.parse('T1'), each at most once, not {cards!r:.60}.")
     return hand_score(hand)
 
 

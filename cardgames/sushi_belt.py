@@ -1,8 +1,8 @@
 from cardgames import sets
-from sim3d.cards import DECK, Card, CardGame, CardMove, Cards, Hand, Move, Table, searching, without
+from sim3d.cards import DECK, Card, CardGame, Cards, Hand, Move, Table, TableMove, searching, without
 
 
-class Keep(CardMove):
+class Keep(TableMove):
     card: Card
     text = "keep {card}"
 

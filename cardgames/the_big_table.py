@@ -1,5 +1,5 @@
 from cardgames.grid import cells
-from sim3d.cards import Card, CardGame, CardMove, Cell, Flip, Move, Option, Table, Tokens, searching
+from sim3d.cards import Card, CardGame, Cell, Flip, Move, Option, Table, TableMove, Tokens, searching
 
 SIDE, TOKENS = 4, 12
 CELLS = cells(SIDE, SIDE)
@@ -16,7 +16,7 @@ SIGHT: dict[tuple[str, int], list[Cell]] = {  # from each chair, the cells in th
 Chair = tuple[str, int]
 
 
-class Sit(CardMove):
+class Sit(TableMove):
     chair: Chair
     text = "sit {chair[0]} {chair[1]}"
 

@@ -4,13 +4,13 @@ from sim3d.cards import (
     DECK,
     Card,
     CardGame,
-    CardMove,
     Cards,
     Gesture,
     Hand,
     Move,
     Row,
     Table,
+    TableMove,
     changed,
     searching,
     total,
@@ -18,7 +18,7 @@ from sim3d.cards import (
 )  # fmt: skip
 
 
-class Bid(CardMove):
+class Bid(TableMove):
     low: Card
     high: Card
     text = "play {low} and {high}"

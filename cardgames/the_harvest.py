@@ -5,7 +5,6 @@ from sim3d.cards import (
     DECK,
     Card,
     CardGame,
-    CardMove,
     Cards,
     Draw,
     Gesture,
@@ -14,6 +13,7 @@ from sim3d.cards import (
     Row,
     Stack,
     Table,
+    TableMove,
     changed,
     searching,
     total,
@@ -22,13 +22,13 @@ from sim3d.cards import (
 SEVENS = [cards for size in range(2, 6) for cards in combinations(DECK, size) if total(cards) == 7]
 
 
-class Trade(CardMove):
+class Trade(TableMove):
     mine: Card
     theirs: Card
     text = "trade {mine} for {theirs}"
 
 
-class Reap(CardMove):
+class Reap(TableMove):
     cards: Cards
 
     def __str__(self) -> str:
@@ -87,7 +87,7 @@ The most sets win.
             return "First trade: one card of yours for one of a rival's."
         return "Pick cards of your own that add up to 7."
 
-    def gestures(self, seat: int, move: CardMove) -> list[Gesture]:
+    def gestures(self, seat: int, move: TableMove) -> list[Gesture]:
         if isinstance(move, Reap):
             return list(permutations(move.cards))
         return [move.gesture, move.gesture[::-1]] if isinstance(move, Trade) else [move.gesture]

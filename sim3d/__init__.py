@@ -29,7 +29,7 @@ def start(
     physics: str | None = None,
 ) -> Match:
     """Begin a game. By default it has two players, a fresh seed, and its own scene."""
-    if options is None and scene is None and (players is None or type(players) is int):
+    if options is None and scene is None and (players is None or type(players) is int) and not find_game(game).wasabi:
         setup = _usual_setup(game, players, physics)
     else:
         setup = find_game(game).set_up(players, options or {}, scene, find_level(physics))

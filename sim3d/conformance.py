@@ -11,11 +11,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from sim3d.engine.cards.card import DECK, Card
-from sim3d.engine.cards.game import CardGame
-from sim3d.engine.cards.secrets import can_hold, swapped
-from sim3d.engine.cards.shuffle import number_of, order_of
-from sim3d.engine.cards.table import EVERYBODY, NOBODY, spread_of
 from sim3d.engine.errors import IllegalMove
 from sim3d.engine.events import as_event
 from sim3d.engine.game import Game
@@ -23,6 +18,12 @@ from sim3d.engine.match import Match, game_of, open_match, recording_of
 from sim3d.engine.moves import Move
 from sim3d.engine.recording import Recording, read_recording
 from sim3d.engine.registry import find_game
+from sim3d.engine.table.card import DECK, Card
+from sim3d.engine.table.card_game import CardGame
+from sim3d.engine.table.game import TableGame
+from sim3d.engine.table.secrets import can_hold, swapped
+from sim3d.engine.table.shuffle import number_of, order_of
+from sim3d.engine.table.table import EVERYBODY, NOBODY, spread_of
 from sim3d.physics.levels import find_level
 from sim3d.replay.resume import positions
 
@@ -76,6 +77,7 @@ def _check_game(match: Match, rng: random.Random) -> None:
         views.append(_views(match))
     _check_result(match)
     cards = isinstance(game_of(match), CardGame)
+    laid = isinstance(game_of(match), TableGame)
     for moment in moments if cards else ():
         _check_cards_are_conserved(game_of(moment))
     replayed = _check_recording(match)
@@ -88,11 +90,11 @@ def _check_game(match: Match, rng: random.Random) -> None:
         for seat in moment.to_move:
             _check_moves(moment, seat, rng)
             _check_sealing(moment, seat, rng)
-            if cards:
+            if laid:
                 _check_gestures(moment, seat)
         if cards and not moment.result:
             _check_secrets(moment, rng)
-    if cards:
+    if laid:
         _check_what_is_shown(recording_of(match), type(game_of(match)))
 
 
@@ -124,7 +126,7 @@ def _check_moves(match: Match, seat: int, rng: random.Random) -> None:
         _require(match.parse(seat, str(move)) == move, f"{move} does not parse back to itself")
     illegal: list[tuple[int, Move]] = [(seat, _Nonsense())]
     illegal += [(other, moves[0]) for other in game.everyone if other not in match.to_move]
-    if isinstance(game, CardGame):
+    if isinstance(game, TableGame):
         repertoire, legal = list(game.repertoire()), set(moves)
         _require(legal <= set(repertoire), "a legal move is missing from the repertoire")
         others = [move for move in repertoire if move not in legal]
@@ -196,7 +198,7 @@ def _check_gestures(match: Match, seat: int) -> None:
     if spread.tossing is not None:
         return
     _require({offer.move for offer in spread.offers} == set(match.moves(seat)), "a legal move has no gesture")
-    there = {*(thing.target for thing in (*spread.cards, *spread.areas)), *spread.buttons}
+    there = {*(thing.target for thing in (*spread.cards, *spread.pieces, *spread.areas)), *spread.buttons}
     made: dict[Sequence[Any], Move] = {}
     for offer in spread.offers:
         _require(there.issuperset(offer.targets), f"{offer.move} needs something that is not on the table")
@@ -211,7 +213,9 @@ def _check_what_is_shown(recording: Recording, kind: type[Game]) -> None:
     *_, end = positions(recording, kind, lambda game, told: moments.append((copy.copy(game), told)))
     for game, told in [*moments[:20], *moments[20:][-5:], (game_of(end), None)]:
         named = set(_cards_in(getattr(as_event(told), "about", ()))) if told else set()
-        _require(named <= set(game.shown), f"an event names {named - set(game.shown)}, which not all have seen")
+        _require(
+            not (secret := named - set(getattr(game, "shown", ()))), f"an event names {secret}, which not all have seen"
+        )
         for viewer in (*game.everyone, NOBODY, EVERYBODY):
             known = game if viewer == EVERYBODY else game.seen_by(viewer).game
             laid = [card.id for card in spread_of(known, viewer, 0, offering=False).cards]

@@ -1,41 +1,98 @@
-"""Photographs the table of each game of pieces, for the menu. It needs a display: xvfb-run python -m tools.pictures"""
+"""Photographs each topping, and each game of pieces. It needs a display: xvfb-run python -m tools.pictures"""
 
 import math
-from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
-from sim3d.engine.cards.game import CardGame
+from sim3d.engine.game import Game
 from sim3d.engine.pile import lay_out
 from sim3d.engine.registry import all_games
 from sim3d.engine.scene_file import our_scene
-from sim3d.render.display import Display
-from sim3d.render.orbit import Orbit, framing
+from sim3d.engine.table.card_game import CardGame
+from sim3d.engine.table.game import TableGame
+from sim3d.render.canvas import Box
+from sim3d.render.display import CASTS, Display
+from sim3d.render.orbit import Orbit, Viewpoint, framing
+from sim3d.render.pictures import sample
+from sim3d.render.room import NOWHERE, dress
 from sim3d.render.stage import Stage
+from sim3d.render.table.camera import fitted
+from sim3d.render.table.props import patch
+from sim3d.render.table.stage import TableStage
 
 FOLDER = Path(__file__).resolve().parents[1] / "models" / "pictures"
 SIZE = (480, 280)
+# Each game of physics: the share of the pile's height to look at, of the usual distance, the pitch and the heading.
+VIEWS = {
+    "sushi-tower": (0.72, 0.5, 16, -58),
+    "wasabi-tower": (0.95, 0.28, 32, -30),
+    "menu-tower": (0.3, 0.6, 20, -58),
+    "chopstick-tower": (0.5, 0.2, 24, -58),
+    "packing-puzzle": (0.5, 0.6, 30, -58),
+    "sushi-dominoes": (0.5, 0.3, 18, -50),
+}
+
+
+def shoot(display: Display, view: Viewpoint, stage: Stage | TableStage | None = None) -> Image.Image:
+    orbit = Orbit()
+    orbit.size = display.size
+    orbit.jump(view)
+    if stage:
+        stage.light(orbit.eye)
+    display.aim(orbit, stage.height if stage else 0.02, stage.radius if stage else 0.03)
+    display.refine()
+    for _ in range(2):  # the screenshot reads the buffer behind
+        display.draw()
+    pixels = bytes(display.window.get_screenshot().get_ram_image_as("RGB"))
+    return Image.frombytes("RGB", display.size, pixels, "raw", "RGB", 0, -1)
+
+
+def portrait(display: Display, topping: str) -> Image.Image:
+    """On black and on white: where the two differ, it is clear."""
+    root = display.world.attach_new_node("portrait")
+    root.set_shader_input("to_held", NOWHERE)
+    dress(root, topping)
+    ground, shots = patch(root, (900, 900)), []
+    ground.set_bin("background", 0)
+    ground.hide(CASTS)
+    for grey in (0, 1):
+        ground.set_color_scale(grey, grey, grey, 1)
+        shots.append(np.asarray(shoot(display, Viewpoint(0, 0, 0, 0.068, math.radians(-72), math.radians(33))), float))
+    root.remove_node()
+    cover = 1 - (shots[1] - shots[0]).mean(axis=2, keepdims=True) / 255
+    image = np.concatenate([shots[0] / np.maximum(cover, 0.01), cover * 255], axis=2).clip(0, 255).astype("u1")
+    return Image.fromarray(image).resize((144, 84), Image.Resampling.LANCZOS)
+
+
+def table_of(display: Display, game: type[Game]) -> Image.Image:
+    stage: Stage | TableStage
+    if issubclass(game, TableGame):
+        setup, spread = sample(game)
+        stage = TableStage(display.world, setup, spread, deal=False)
+        xs, ys = zip(*(piece.at for piece in spread.pieces), strict=True)
+        near = min(ys) - 30
+        view = fitted(((min(xs) - 30, near), (max(xs) + 30, near + 100)), Box(0, 0, *display.size), display.size, 38)
+    else:
+        scene = our_scene("domino-curve" if game.id == "sushi-dominoes" else game.scene)
+        stage = Stage(display.world, scene, lay_out(scene, len(game.id)))
+        stage.open(len(stage.frame) - 2, float(game.wasabi), wasabi=True)
+        stage.show_menu(game.id == "menu-tower")
+        view, (height, distance, pitch, heading) = framing(stage.height, stage.radius, Viewpoint()), VIEWS[game.id]
+        view = Viewpoint(0, 0, stage.height * height, view.distance * distance, *map(math.radians, (heading, pitch)))
+    image = shoot(display, view, stage)
+    stage.remove()
+    return image.resize(SIZE, Image.Resampling.LANCZOS)
 
 
 def main() -> None:
-    display, orbit = Display("high", (SIZE[0] * 2, SIZE[1] * 2)), Orbit()
-    orbit.size = display.size
+    display = Display("high", (SIZE[0] * 2, SIZE[1] * 2))
     FOLDER.mkdir(exist_ok=True)
+    for topping in our_scene("tower").topping:
+        portrait(display, topping.name).save(FOLDER / f"{topping.name.replace(' ', '-')}.png")
     for game in (game for game in all_games() if not issubclass(game, CardGame)):
-        scene = our_scene(game.scene)
-        stage = Stage(display.world, scene, lay_out(scene, 5))
-        view = framing(stage.height, stage.radius, orbit.now)
-        orbit.jump(replace(view, z=stage.height * 0.72, distance=view.distance * 0.5, pitch=math.radians(16)))
-        stage.light(orbit.eye)
-        display.aim(orbit, stage.height, stage.radius)
-        display.refine()
-        for _ in range(2):  # the screenshot reads the buffer behind
-            display.draw()
-        pixels = bytes(display.window.get_screenshot().get_ram_image_as("RGB"))
-        image = Image.frombytes("RGB", display.size, pixels, "raw", "RGB", 0, -1)
-        image.resize(SIZE, Image.Resampling.LANCZOS).save(FOLDER / f"{game.id}.jpg", quality=85)
-        stage.remove()
+        table_of(display, game).save(FOLDER / f"{game.id}.jpg", quality=85)
     display.close()
 
 

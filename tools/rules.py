@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from sim3d.engine.cards.game import CardGame
 from sim3d.engine.registry import all_games
+from sim3d.engine.table.card_game import CardGame
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "card-games.md"
 OPENING = """# The card games

@@ -5,12 +5,12 @@ import random
 from collections.abc import Sequence
 from itertools import combinations_with_replacement
 
-from sim3d.cards import DECK, NUMBERS, CardView, Draw, Move, Stop, total
+from sim3d.cards import DECK, NUMBERS, Draw, Move, Stop, TableView, total
 
 _BITS = [(1 << place, card.suit, card.number) for place, card in enumerate(DECK)]
 
 
-def quest(view: CardView, moves: Sequence[Move], rng: random.Random) -> Move:
+def quest(view: TableView, moves: Sequence[Move], rng: random.Random) -> Move:
     """The highest expected treasure in Castle Quest."""
     shut = sum(1 << place for place, card in enumerate(DECK) if card not in view.shown)
     health, wounds, treasure = view.totals.values()
@@ -31,7 +31,7 @@ def _quest_worth(shut: int, spare: int, treasure: int) -> float:
     return max(treasure, going_on / shut.bit_count())
 
 
-def oink(view: CardView, moves: Sequence[Move], rng: random.Random) -> Move:
+def oink(view: TableView, moves: Sequence[Move], rng: random.Random) -> Move:
     """The highest expected gain in Oinker. On a last turn, though, only the lead is worth stopping for."""
     if Stop() not in moves:
         return Draw()

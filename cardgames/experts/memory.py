@@ -4,10 +4,10 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
-from sim3d.cards import DECK, Card, CardView, Cell, Flip, Move
+from sim3d.cards import DECK, Card, Cell, Flip, Move, TableView
 
 
-def guess_the_next(view: CardView, moves: Sequence[Move], rng: random.Random) -> Move:
+def guess_the_next(view: TableView, moves: Sequence[Move], rng: random.Random) -> Move:
     """Order Up: the card if it is known, and otherwise the commonest call among those that are not."""
     top = view.deck[0]
     possible = [top] if isinstance(top, Card) else [card for card in DECK if card not in view.order]
@@ -15,7 +15,7 @@ def guess_the_next(view: CardView, moves: Sequence[Move], rng: random.Random) ->
     return rng.choice([call for call, count in calls.items() if count == max(calls.values())])
 
 
-def turn_up_a_set(view: CardView, moves: Sequence[Move], rng: random.Random) -> Move:
+def turn_up_a_set(view: TableView, moves: Sequence[Move], rng: random.Random) -> Move:
     """Remember Three: finish a set whose places are known, and otherwise learn a new card."""
     numbers = {cell: card.number for cell, card in view.grid.items() if isinstance(card, Card)}
     unknown: list[Cell] = [cell for cell in view.grid if cell not in numbers]

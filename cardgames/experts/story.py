@@ -4,13 +4,13 @@ import random
 import re
 from collections.abc import Sequence
 
-from sim3d.cards import CardView, Move
+from sim3d.cards import Move, TableView
 
 SLIP = 0.02  # a novice's chance of losing a part, for each part in the story...
 REHEARSAL = 0.6  # ...and how that shrinks each time that it has been through the part
 
 
-def recite(view: CardView, moves: Sequence[Move], rng: random.Random) -> Move:
+def recite(view: TableView, moves: Sequence[Move], rng: random.Random) -> Move:
     if view.verb == "tell":
         return rng.choice(moves)
     if view.verb == "vote":
@@ -30,7 +30,7 @@ class Forgetful:
     def __init__(self) -> None:
         self._rehearsed: dict[int, int] = {}
 
-    def choose(self, view: CardView, moves: Sequence[Move], rng: random.Random) -> Move:
+    def choose(self, view: TableView, moves: Sequence[Move], rng: random.Random) -> Move:
         if view.verb != "recite":
             return recite(view, moves, rng)
         parts = range(len(view.story)) if view.free else [view.recited]

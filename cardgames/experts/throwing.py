@@ -9,7 +9,7 @@ from typing import cast
 import numpy as np
 
 from cardgames.lane import judge
-from sim3d.cards import CardView, Move
+from sim3d.cards import Move, TableView
 from sim3d.engine.geometry import Pose, turned
 from sim3d.engine.physical import Physics, Toss
 from sim3d.engine.scene import Scene
@@ -32,12 +32,12 @@ def _best_toss(scene: Scene, physics: Physics) -> tuple[float, float]:
     return float(SPEEDS[best]), -math.degrees(math.atan2(across[best], along[best]))
 
 
-def throw(view: CardView, moves: Sequence[Move], rng: random.Random, error: float = 0.0) -> Move:
+def throw(view: TableView, moves: Sequence[Move], rng: random.Random, error: float = 0.0) -> Move:
     speed, right_deg = _best_toss(view.setup.scene, cast(Hashable, view.setup.physics))
     speed = min(speed * (1 + error), SPEEDS[-1])
     move: Move = view.parse(view.seat, f"toss at {speed:.2f} m/s turned {right_deg:.1f} degrees")
     return move
 
 
-def throw_roughly(view: CardView, moves: Sequence[Move], rng: random.Random) -> Move:
+def throw_roughly(view: TableView, moves: Sequence[Move], rng: random.Random) -> Move:
     return throw(view, moves, rng, rng.gauss(-2 * MISJUDGED, MISJUDGED))

@@ -7,9 +7,9 @@ from functools import partial
 from sim3d.bots.exact import soundest
 from sim3d.bots.forgetting import hazy
 from sim3d.bots.search import search
-from sim3d.engine.cards.view import CardView
 from sim3d.engine.game import Strategy
 from sim3d.engine.moves import Move
+from sim3d.engine.table.view import TableView
 
 SLIPS = 0.12  # of a novice's moves are made without a thought
 NOVICE_ITERATIONS = 40
@@ -27,11 +27,11 @@ def bots_from(expert: Strategy, slips: float = SLIPS) -> Mapping[str, Strategy]:
     return {"novice": partial(_novice, strategy=expert, slips=slips), "expert": expert}
 
 
-def _expert(view: CardView, moves: Sequence[Move], rng: random.Random, iterations: int) -> Move:
+def _expert(view: TableView, moves: Sequence[Move], rng: random.Random, iterations: int) -> Move:
     if len(moves) > 1:
         moves = soundest(view, moves, rng, iterations * POSITIONS_PER_ITERATION)
     return moves[0] if len(moves) == 1 else search(view, moves, rng, iterations)
 
 
-def _novice(view: CardView, moves: Sequence[Move], rng: random.Random, strategy: Strategy, slips: float) -> Move:
+def _novice(view: TableView, moves: Sequence[Move], rng: random.Random, strategy: Strategy, slips: float) -> Move:
     return rng.choice(moves) if len(moves) == 1 or rng.random() < slips else strategy(hazy(view, rng), moves, rng)

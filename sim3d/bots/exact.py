@@ -3,9 +3,9 @@
 import random
 from collections.abc import Hashable, Sequence
 
-from sim3d.engine.cards.view import CardView
 from sim3d.engine.match import Match, game_of
 from sim3d.engine.moves import Move
+from sim3d.engine.table.view import TableView
 
 
 class _TooLarge(Exception):
@@ -38,7 +38,7 @@ class Prover:
         return twin
 
 
-def soundest(view: CardView, moves: Sequence[Move], rng: random.Random, positions: int) -> Sequence[Move]:
+def soundest(view: TableView, moves: Sequence[Move], rng: random.Random, positions: int) -> Sequence[Move]:
     """A move that wins for certain; else those that are sure to share the win; else all not known to lose."""
     if view.position() is None:
         return moves

@@ -3,16 +3,16 @@
 import random
 from dataclasses import replace
 
-from sim3d.engine.cards.card import Back, Card
-from sim3d.engine.cards.secrets import swapped
-from sim3d.engine.cards.view import CardView
 from sim3d.engine.events import Did
+from sim3d.engine.table.card import Back, Card
+from sim3d.engine.table.secrets import swapped
+from sim3d.engine.table.view import TableView
 
 SPAN = 14  # events, after which a card seen once is more likely forgotten than not
 _LOOK_BACK = 300  # events; anything older is gone
 
 
-def hazy(view: CardView, rng: random.Random) -> CardView:
+def hazy(view: TableView, rng: random.Random) -> TableView:
     """Each sighting of a card doubles how long it stays in the mind. What the rules let on is never noticed."""
     if not view.shuffled:
         return view

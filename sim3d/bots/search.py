@@ -4,10 +4,10 @@ import math
 import random
 from collections.abc import Hashable, Sequence
 
-from sim3d.engine.cards.game import CardGame
-from sim3d.engine.cards.view import CardView
 from sim3d.engine.match import Match, game_of
 from sim3d.engine.moves import Move
+from sim3d.engine.table.card_game import CardGame
+from sim3d.engine.table.view import TableView
 
 EXPLORATION = 0.7
 MARGIN = 0.1  # of a reward comes from the lead in points, or a decided game would be played carelessly
@@ -27,7 +27,7 @@ class _Edge:
 _Tree = dict[Hashable, dict[Move, _Edge]]
 
 
-def search(view: CardView, moves: Sequence[Move], rng: random.Random, iterations: int) -> Move:
+def search(view: TableView, moves: Sequence[Move], rng: random.Random, iterations: int) -> Move:
     """The move tried most. A sealed move is drawn in proportion, or rivals could count on it."""
     tree: _Tree = {}
     root = {move: _Edge() for move in moves}

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from sim3d.cli import bench, games, play, replay, rules, run, simulate
+from sim3d.cli import bench, games, penalties, play, replay, rules, run, simulate
 from sim3d.engine.errors import BadInput, Unavailable
 
 app = typer.Typer(
@@ -16,7 +16,16 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (play.play, replay.replay, run.run, simulate.simulate, games.games, rules.rules, bench.bench):
+for command in (
+    play.play,
+    replay.replay,
+    run.run,
+    simulate.simulate,
+    games.games,
+    rules.rules,
+    penalties.penalties,
+    bench.bench,
+):
     app.command()(command)
 
 

@@ -81,7 +81,8 @@ def _print_tables(series: Series, rows: list[GameRow]) -> None:
         out.print(listing, "")
     listing = table("Player", ">Wins", ">Win rate", ">Mean score")
     for player, standing in zip(series.setup.players, standings(series.bots, rows), strict=True):
-        listing.add_row(player.name, str(standing.wins), f"{standing.win_rate:.0%}", f"{standing.mean_score:.1f}")
+        wins = (str(standing.wins), f"{standing.win_rate:.0%}") if any(row.winners for row in rows) else ("-", "-")
+        listing.add_row(player.name, *wins, f"{standing.mean_score:.1f}")
     out.print(listing, "")
     count = f"{len(rows)} game{'s' * (len(rows) != 1)}"
     out.print(f"{count} from seed {series.first_seed}. Median turns: {median(row.turns for row in rows):g}.")

@@ -4,6 +4,7 @@ import os
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 from sim3d.engine.chain import EMPTY, Chain, roll, unroll
@@ -12,6 +13,7 @@ from sim3d.engine.errors import BadInput, IllegalMove, whole_number
 from sim3d.engine.events import Aside, Event, Events
 from sim3d.engine.moves import Move
 from sim3d.engine.options import Option, resolve
+from sim3d.engine.penalties import read_penalties
 from sim3d.engine.physical import Outcome, Physics, Task, Toss
 from sim3d.engine.pile import Pile, lay_out
 from sim3d.engine.scene_file import our_scene, read_scene
@@ -34,6 +36,7 @@ class Game(ABC):
     seats: ClassVar[range]
     scene: ClassVar[str]
     physical: ClassVar[bool] = True  # whether any move has a task
+    wasabi: ClassVar[bool] = False  # whether the scene needs the penalties
     lowest_wins: ClassVar[bool] = False
     options: ClassVar[tuple[Option, ...]] = ()
     bots: ClassVar[Mapping[str, Any]] = {}  # strategies by name, besides `random`
@@ -96,10 +99,17 @@ class Game(ABC):
         if not all(isinstance(player, Player) for player in players):
             raise BadInput(f"players is a number or a list of sim3d.Player, not {players!r:.60}.")
         cls.check_seats(len(players))
-        if scene is not None and not cls.physical:
+        if scene is not None and cls.scene == "cards" and not cls.physical:
             raise BadInput(f"Nothing is simulated in {cls.title}, so it takes no scene.")
-        table = our_scene(cls.scene) if scene is None else read_scene(scene)
-        return Setup(cls, tuple(players), resolve(cls.options, options), table, physics)
+        chosen = resolve(cls.options, options)
+        table = our_scene(cls.usual_scene(chosen)) if scene is None else read_scene(scene)
+        if cls.wasabi:
+            table = replace(table, penalties=read_penalties())
+        return Setup(cls, tuple(players), chosen, table, physics)
+
+    @classmethod
+    def usual_scene(cls, options: Mapping[str, Any]) -> str:
+        return cls.scene
 
     @classmethod
     def set_table(cls, setup: Setup, seed: int) -> Self:

@@ -52,6 +52,8 @@ class Match:
 
     def parse(self, seat: int, text: str) -> Move:
         self._check_turn(seat)
+        if not isinstance(text, str):
+            raise IllegalMove(f"parse reads text, not {text!r:.60}.")
         return self._game.parse(seat, " ".join(text.split()))
 
     def view(self, seat: int) -> View:

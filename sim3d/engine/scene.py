@@ -14,6 +14,7 @@ _Side = Annotated[float, Meta(ge=1, le=1000)]
 _Extent = Annotated[float, Meta(ge=1, le=100_000)]
 _Place = Annotated[float, Meta(ge=-50_000, le=50_000)]
 _Angle = Annotated[float, Meta(ge=-3600, le=3600)]
+_Count = Annotated[int, Meta(ge=1, le=MAX_PIECES)]
 _Friction = Annotated[float, Meta(ge=0, le=5)]
 
 
@@ -24,6 +25,15 @@ class Topping:
     japanese: str
     die: str
     count: Annotated[int, Meta(ge=1, le=MAX_PIECES)]
+
+
+@dataclass(frozen=True)
+class Order:
+    """A line of the menu."""
+
+    name: str
+    yen: Annotated[int, Meta(ge=0, le=1_000_000)]
+    toppings: Annotated[str, Meta(min_length=1, max_length=8)]
 
 
 @dataclass(frozen=True)
@@ -38,6 +48,7 @@ class Pieces:
 class Table:
     friction: _Friction
     size_mm: tuple[_Extent, _Extent] | None = None
+    board_mm: tuple[_Extent, _Extent] = (140.0, 124.0)  # only drawn
 
 
 @dataclass(frozen=True)
@@ -63,10 +74,25 @@ class Tower:
 
 
 @dataclass(frozen=True)
+class Setting:
+    """Pieces by their letters, for a game in which nothing falls. The game says what the rows mean."""
+
+    rows: Annotated[tuple[Annotated[str, Meta(max_length=48)], ...], Meta(max_length=12)] = ()
+
+
+@dataclass(frozen=True)
 class Single:
     at_mm: tuple[_Place, _Place, _Place]
     turn_deg: tuple[_Angle, _Angle, _Angle] = (0.0, 0.0, 0.0)
     topping: str = "#"
+
+
+@dataclass(frozen=True)
+class Grid(Single):
+    """A single piece as a file may give it: repeated along x and y, about its place."""
+
+    count: tuple[_Count, _Count] = (1, 1)
+    step_mm: tuple[_Place, _Place] = (0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -78,6 +104,9 @@ class Scene:
     topping: Annotated[tuple[Topping, ...], Meta(min_length=1)]
     tower: Tower = Tower()
     piece: tuple[Single, ...] = ()
+    setting: Setting = Setting()
+    order: Annotated[tuple[Order, ...], Meta(max_length=12)] = ()
+    penalties: tuple[str, ...] = ()  # filled in by the games that have wasabi
 
     @property
     def size(self) -> Vector:

@@ -2,10 +2,12 @@
 
 import dataclasses
 import functools
+import itertools
 import math
 import os
 import re
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,7 @@ from sim3d.engine.errors import BadInput, unknown
 from sim3d.engine.files import data_path, read_text
 from sim3d.engine.geometry import MM, box_gap, reach
 from sim3d.engine.pile import lay_out
-from sim3d.engine.scene import MAX_PIECES, Hand, Lane, Pieces, Scene, Single, Table, Tower
+from sim3d.engine.scene import MAX_PIECES, Grid, Hand, Lane, Pieces, Scene, Setting, Single, Table, Tower
 
 MAX_BYTES = 1 << 20
 OVERLAP = 0.1 * MM  # forgives positions rounded by hand; any deeper and the solver would shove pieces apart
@@ -27,7 +29,8 @@ _TABLES: dict[str, type] = {
     "hand": Hand,
     "lane": Lane,
     "tower": Tower,
-    "piece": Single,
+    "setting": Setting,
+    "piece": Grid,
 }
 _TYPE_WORDS = {"float": "a number", "int": "a number", "str": "text", "array": "a list", "object": "a table"}
 
@@ -71,16 +74,35 @@ def parse_scene(text: str) -> Scene:
             merged[name] = merged.get(name, {}) | _known_keys(content, keys, f"[{name}] key")
     try:
         scene = msgspec.convert(merged, Scene, strict=False)  # a number may be in quotes
+        grids = msgspec.convert(merged, _Grids, strict=False).piece
     except msgspec.ValidationError as error:
         raise BadInput(_in_file_terms(str(error))) from None
     scene = dataclasses.replace(
         scene,
         tower=Tower(tuple(layer.strip().upper() for layer in scene.tower.layers)),
-        piece=tuple(dataclasses.replace(single, topping=_letter(scene, single.topping)) for single in scene.piece),
+        piece=tuple(
+            dataclasses.replace(single, topping=_letter(scene, single.topping)) for single in _spread_out(grids)
+        ),
     )
     _check_layers(scene)
-    _check_overlaps(scene)
+    _check_overlaps(scene, [number for number, grid in enumerate(grids, 1) for _ in range(math.prod(grid.count))])
     return scene
+
+
+@dataclasses.dataclass(frozen=True)
+class _Grids:
+    piece: tuple[Grid, ...] = ()
+
+
+def _spread_out(grids: tuple[Grid, ...]) -> Iterator[Single]:
+    if (count := sum(math.prod(grid.count) for grid in grids)) > MAX_PIECES:
+        raise BadInput(f"There are {count} pieces; the limit is {MAX_PIECES}.")
+    for grid in grids:
+        for row, column in itertools.product(range(grid.count[1]), range(grid.count[0])):
+            x, y = (
+                grid.at_mm[a] + (n - (grid.count[a] - 1) / 2) * grid.step_mm[a] for a, n in enumerate((column, row))
+            )
+            yield Single((x, y, grid.at_mm[2]), grid.turn_deg, grid.topping)
 
 
 @functools.cache
@@ -133,12 +155,12 @@ def _check_layers(scene: Scene) -> None:
         raise BadInput(f"There are {len(scene.letters)} pieces in {len(layers)} layers; the limit is {MAX_PIECES}.")
 
 
-def _check_overlaps(scene: Scene) -> None:
+def _check_overlaps(scene: Scene, entries: list[int]) -> None:
     ideal = dataclasses.replace(scene, pieces=dataclasses.replace(scene.pieces, tolerance_mm=0))
     poses = lay_out(ideal, 0).poses
     layer_of = [number for number, layer in enumerate(scene.tower.layers, 1) for letter in layer if letter != "."]
     names = [f"the tower's layer {number}" for number in layer_of]
-    names += [f"[[piece]] number {number}" for number in range(1, len(scene.piece) + 1)]
+    names += [f"[[piece]] number {number}" for number in entries]
     centres = np.array([pose.at for pose in poses])
     for index in range(len(layer_of), len(poses)):
         pose = poses[index]

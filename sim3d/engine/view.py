@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from sim3d.engine.errors import BadInput
 from sim3d.engine.events import Events
 from sim3d.engine.setup import Setup
 from sim3d.engine.turns import Result, Turns
@@ -26,6 +27,8 @@ class View:
         """A freshly seeded match that fits this view, with whatever the seat cannot know drawn anew."""
         from sim3d.engine.match import Match  # a match makes views, so this cannot stand at the top
 
+        if not isinstance(rng, random.Random):
+            raise BadInput(f"imagine needs a random.Random, not {rng!r:.60}.")
         game = self.setup.game.imagine(self, rng)
         game.resume(self)
         return Match(game, rng.getrandbits(48))

@@ -4,12 +4,12 @@ import math
 import random
 from dataclasses import replace
 
-from sim3d.engine.cards.card import LENGTH_MM, WIDTH_MM
 from sim3d.engine.film import FRAMES_PER_S, Film
 from sim3d.engine.geometry import MM, Pose, Vector, add, dot, rotate, towards, turned
 from sim3d.engine.physical import Outcome, Toss
 from sim3d.engine.pile import Pile
 from sim3d.engine.scene import Pieces, Scene, Table
+from sim3d.engine.table.card import LENGTH_MM, WIDTH_MM
 from sim3d.physics.solver import Solver
 from sim3d.physics.world import World
 

@@ -56,7 +56,11 @@ def card_picture(name: str) -> Image.Image:
 
 @functools.cache
 def card_texture(name: str) -> Texture:
-    image, texture = card_picture(name), Texture(name)
+    return texture_of(card_picture(name))
+
+
+def texture_of(image: Image.Image) -> Texture:
+    texture = Texture()
     texture.setup_2d_texture(image.width, image.height, Texture.T_unsigned_byte, Texture.F_rgba)
     texture.set_ram_image(image.tobytes("raw", "BGRA", 0, -1))
     texture.set_minfilter(SamplerState.FT_linear_mipmap_nearest)

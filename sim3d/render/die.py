@@ -10,7 +10,7 @@ from sim3d.render.stage import DIE_SIZE
 ROLL_S = 0.9
 
 # The turn that brings each face of models/meshes/die.glb to the top.
-_FACE_UP = {
+FACE_UP = {
     "red": turned(pitch=-math.pi / 2),
     "white": turned(pitch=math.pi / 2),
     "orange": turned(roll=math.pi / 2),
@@ -25,7 +25,7 @@ def die_pose(face: str, seconds: float, heading: float, scale: float) -> Pose:
     left = 1 - min(seconds / ROLL_S, 1.0)
     right = heading + math.pi / 2
     lands = add(add((0.0, 0.0, 0.0), towards(right), BOARD_HALF[0] * 0.8 * scale), towards(heading), 0.012 * scale)
-    upright = compose(turned(yaw=Viewpoint().heading + 0.4 - right), _FACE_UP.get(face, turned()))
+    upright = compose(turned(yaw=Viewpoint().heading + 0.4 - right), FACE_UP.get(face, turned()))
     turn = compose(turned(pitch=13 * left**1.7, yaw=right - 0.5 + 1.5 * left**2), upright)
     x, y, _ = add(lands, towards(right - 0.5), 0.13 * scale * left**1.7)
     bounce = 0.06 * scale * left**2 * abs(math.sin(3.5 * math.pi * left**0.7))

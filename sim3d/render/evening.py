@@ -42,6 +42,8 @@ class Evening:
     def wins(self, seat: int) -> int:
         return sum(seat in result.winners for result in self.results)
 
-    def best_score(self, seat: int) -> int:
-        sign = -1 if self.setup.game.lowest_wins else 1
-        return max(self.results, key=lambda result: (result.payoffs[seat], sign * result.scores[seat])).scores[seat]
+    def best_score(self, seat: int) -> int | None:
+        """Where a low score is good, a game that was given up has none."""
+        if self.setup.game.lowest_wins:
+            return min((result.scores[seat] for result in self.results if result.payoffs[seat]), default=None)
+        return max(result.scores[seat] for result in self.results)

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from PIL import Image, ImageDraw, ImageOps
 
 from sim3d.bots.roster import ask, make_bot
-from sim3d.engine.cards.card import LENGTH_MM, WIDTH_MM
-from sim3d.engine.cards.game import CardGame
-from sim3d.engine.cards.spread import Laid, Point, Spread, Token, side
-from sim3d.engine.cards.strips import TOKEN_MM
 from sim3d.engine.files import data_path
 from sim3d.engine.game import Game
 from sim3d.engine.match import open_match, recording_of
 from sim3d.engine.setup import Setup
+from sim3d.engine.table.card import LENGTH_MM, WIDTH_MM
+from sim3d.engine.table.card_game import CardGame
+from sim3d.engine.table.game import TableGame
+from sim3d.engine.table.spread import Laid, Point, Spread, Token, side
+from sim3d.engine.table.strips import TOKEN_MM
 from sim3d.physics.levels import find_level
 from sim3d.render import assets, palette
 from sim3d.render.sprites import Slab
@@ -24,7 +25,7 @@ _SMOOTHING = 2  # it is painted this many times too large
 
 
 @functools.cache
-def sample(game: type[CardGame]) -> tuple[Setup, Spread]:
+def sample(game: type[TableGame]) -> tuple[Setup, Spread]:
     """The table a few moves into a game, when the most cards are face up."""
     setup = game.set_up(None, {}, None, find_level(None))
     match = open_match(setup, 3)
@@ -32,7 +33,7 @@ def sample(game: type[CardGame]) -> tuple[Setup, Spread]:
     while not (game.physical or match.result) and len(recording_of(match).steps) < _SAMPLE_MOVES:
         match.play(match.to_move[0], ask(match, match.to_move[0], strategy))
     spreads = [moment.spread(0, 0) for moment in Story(recording_of(match), game).moments if not moment.game.result]
-    return setup, max(reversed(spreads), key=lambda spread: sum(bool(card.face) for card in spread.cards))
+    return setup, max(reversed(spreads), key=lambda s: sum(bool(card.face) for card in s.cards) + len(s.pieces))
 
 
 @dataclass(frozen=True)

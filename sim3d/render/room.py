@@ -50,6 +50,18 @@ def dress(node: NodePath, topping: str) -> None:
         copy.hide(unseen)
 
 
+def open_piece(node: NodePath, share: float, wasabi: bool) -> None:
+    """Slide the topping of a dressed node off its rice."""
+    for topping in node.find_all_matches("**/topping"):
+        topping.set_pos(0, -0.015 * share, 0.006 * math.sin(math.pi * share * 0.85))
+    dab = node.find("wasabi")
+    if wasabi and share and not dab:
+        dab = assets.mesh("room").find("wasabi").copy_to(node)
+        dab.set_shader(assets.shader("piece"))
+    if dab:
+        dab.show() if wasabi and share > 0.3 else dab.hide()
+
+
 class Room:
     """For `cards` there is no board: the counter is the table, faced squarely, and the props stand well aside."""
 

@@ -1,9 +1,10 @@
 """The table in three dimensions: the room, the pieces, the ghosts of spots, and the die."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from panda3d.core import LMatrix4f, LQuaternionf, NodePath, TransparencyAttrib
+from panda3d.core import CardMaker, LMatrix4f, LQuaternionf, NodePath, TransparencyAttrib
 
 from sim3d.engine.film import Frame, as_frame
 from sim3d.engine.geometry import Pose
@@ -13,8 +14,9 @@ from sim3d.engine.scene import Scene
 from sim3d.render import assets
 from sim3d.render.boxes import corners_of
 from sim3d.render.display import CASTS
-from sim3d.render.orbit import Array
-from sim3d.render.room import NOWHERE, Room, dress
+from sim3d.render.menu_sheet import MenuSheet
+from sim3d.render.orbit import Array, Viewpoint
+from sim3d.render.room import NOWHERE, Room, dress, open_piece
 
 Tint = tuple[float, float, float]
 
@@ -77,6 +79,23 @@ class Stage:
                     node.clear_color()
                     node.clear_texture()
             self._tints, self.changed = tints, True
+
+    def open(self, piece: int, share: float, wasabi: bool) -> None:
+        open_piece(self._pieces[piece], share, wasabi)
+        self.changed = True
+
+    def show_menu(self, shown: bool) -> None:
+        """On a stand at the back of the board, facing where the camera starts."""
+        if shown and not self._root.find("menu"):
+            stand = self._root.attach_new_node("menu")
+            stand.set_h(math.degrees(Viewpoint().heading) + 90)
+            card = CardMaker("sheet")
+            card.set_frame(-0.06, 0.06, 0, 0.084)
+            sheet = stand.attach_new_node(card.generate())
+            sheet.set_pos_hpr(0.15, 0.19, 0, -14, -14, 0)
+            sheet.set_shader_off()
+            sheet.set_two_sided(True)
+            sheet.set_texture(assets.texture_of(MenuSheet(self.scene, 500, 350).paint()))
 
     def haunt(self, piece: int | None, spots: Sequence[Spot] = (), over: str | None = None) -> None:
         """Show a ghost of a hovering piece on each spot, and its shadow on what is beneath it."""

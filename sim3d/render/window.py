@@ -4,23 +4,23 @@ import time
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
-from sim3d.engine.cards.game import CardGame
 from sim3d.engine.chance import fresh_seed
 from sim3d.engine.game import Game
 from sim3d.engine.pile import Pile
 from sim3d.engine.scene import Scene
+from sim3d.engine.table.game import TableGame
 from sim3d.render.canvas import Canvas, Control
 from sim3d.render.display import Display
 from sim3d.render.evening import Evening
 from sim3d.render.orbit import Array, Orbit, Viewpoint
 from sim3d.render.pointer import Input, Key, Moved, Pointer, Pressed, Released
-from sim3d.render.screens.card_replay import CardReplayScreen
-from sim3d.render.screens.cards import CardScreen
 from sim3d.render.screens.menu import MenuScreen
 from sim3d.render.screens.play import PlayScreen
 from sim3d.render.screens.replay import ReplayScreen
 from sim3d.render.screens.screen import Screen
 from sim3d.render.screens.seats import SeatScreen
+from sim3d.render.screens.table import TableScreen
+from sim3d.render.screens.table_replay import TableReplayScreen
 from sim3d.render.sound import Speaker
 from sim3d.render.stage import Stage
 from sim3d.render.steering import Steering
@@ -94,12 +94,12 @@ class Window:
         self.show(SeatScreen(self, game, evening, players))
 
     def play(self, evening: Evening, seed: int | None = None, from_menu: bool = False) -> None:
-        screen = CardScreen if issubclass(evening.setup.game, CardGame) else PlayScreen
+        screen = TableScreen if issubclass(evening.setup.game, TableGame) else PlayScreen
         self.show(screen(self, evening, fresh_seed() if seed is None else seed, from_menu))
 
     def replay(self, reel: Reel | Story, back: Callable[[], None] | None = None) -> None:
         if isinstance(reel, Story):
-            self.show(CardReplayScreen(self, reel, back))
+            self.show(TableReplayScreen(self, reel, back))
             return
         self.set_stage(reel.opening.scene, reel.opening.pile)
         self.show(ReplayScreen(self, reel, back))

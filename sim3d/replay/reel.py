@@ -9,13 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sim3d.engine.cards.game import CardGame
 from sim3d.engine.errors import BadInput
 from sim3d.engine.film import FRAMES_PER_S, Film, Frame, as_frame, blend
 from sim3d.engine.geometry import MM
 from sim3d.engine.physical import Glimpse, Outcome, Phase
 from sim3d.engine.recording import Recording, read_recording
 from sim3d.engine.registry import find_game
+from sim3d.engine.table.game import TableGame
 from sim3d.replay.resume import positions
 from sim3d.replay.story import Story
 
@@ -90,7 +90,7 @@ def read_reel(path: str | os.PathLike[str]) -> Reel | Story:
     recording = read_recording(path)
     try:
         game = recording.opening.game
-        return Story(recording) if game and issubclass(find_game(game), CardGame) else Reel(recording)
+        return Story(recording) if game and issubclass(find_game(game), TableGame) else Reel(recording)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
 

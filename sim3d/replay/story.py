@@ -3,19 +3,19 @@
 import copy
 from dataclasses import dataclass, replace
 
-from sim3d.engine.cards.game import CardGame
-from sim3d.engine.cards.spread import Spread
-from sim3d.engine.cards.table import EVERYBODY, spread_of
 from sim3d.engine.events import Event, as_event
 from sim3d.engine.film import Film
 from sim3d.engine.match import Match, game_of
 from sim3d.engine.recording import Recording, Step
+from sim3d.engine.table.game import TableGame
+from sim3d.engine.table.spread import Spread
+from sim3d.engine.table.table import EVERYBODY, spread_of
 from sim3d.replay.resume import positions, setup_of
 
 
 @dataclass(frozen=True)
 class Moment:
-    game: CardGame  # with all its secrets
+    game: TableGame  # with all its secrets
     event: Event | None  # None if the table is at rest: a move is awaited, or the game is over
     flight: Film | None = None  # of a card that was tossed to bring this about
     before: "Moment | None" = None  # the rest from which it was tossed
@@ -36,7 +36,7 @@ class Witness:
         self._seen: list[Moment] = []
         self._rest: Moment | None = None
 
-    def __call__(self, game: CardGame, told: object) -> None:
+    def __call__(self, game: TableGame, told: object) -> None:
         self._seen.append(Moment(copy.copy(game), as_event(told)))
 
     def tell(self, match: Match, step: Step | None) -> list[Moment]:
@@ -51,7 +51,7 @@ class Witness:
 class Story:
     """A whole recording, but for the rests between events."""
 
-    def __init__(self, recording: Recording, game: type[CardGame] | None = None) -> None:
+    def __init__(self, recording: Recording, game: type[TableGame] | None = None) -> None:
         self.setup, witness = setup_of(recording.opening, game), Witness()
         played = zip(positions(recording, game, witness), (None, *recording.steps), strict=True)
         moments = [moment for match, step in played for moment in witness.tell(match, step)]

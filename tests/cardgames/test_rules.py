@@ -6,6 +6,7 @@ import random
 
 import pytest
 
+import cardgames
 import sim3d
 from cardgames.lane import judge
 from sim3d.cards import DECK
@@ -284,3 +285,16 @@ def test_conceding_hands_the_game_to_the_others_and_a_repertoire_is_fixed():
 def test_a_match_of_thousands_of_moves_pickles():
     match = play(dealt("remember-three"), *["flip a1", "flip b1", "flip c1"] * 900)
     assert pickle.loads(pickle.dumps(match)).view(0) == match.view(0)
+
+
+def test_cards_that_are_played_together_may_be_named_in_any_order():
+    match = sim3d.start("the-bluffs", 2, 0)
+    assert str(match.parse(0, "play T2 and T1")) == "play T1 and T2"
+
+
+@pytest.mark.parametrize(
+    "mistake", [lambda m: m.parse(0, None), lambda m: m.view(0).imagine(3), lambda m: cardgames.set_score(None)]
+)
+def test_a_wrong_kind_of_argument_is_bad_input(mistake):
+    with pytest.raises(sim3d.BadInput):
+        mistake(dealt("first-out"))

@@ -5,11 +5,12 @@ import pytest
 
 import sim3d
 from cardgames import Card
-from sim3d.engine.cards.table import EVERYBODY
 from sim3d.engine.match import game_of
+from sim3d.engine.table.table import EVERYBODY
+from sim3d.render.pointer import Key
 from sim3d.render.screens.ending import EndScreen
 from sim3d.render.screens.seats import SeatScreen
-from tests.render.card_desk import drag, make, pixel_of, place_of, wait_for_turn
+from tests.render.table_desk import drag, make, pixel_of, place_of, wait_for_turn
 
 
 def faces(desk):
@@ -87,13 +88,15 @@ def test_a_hand_shows_only_while_the_curtain_is_lifted_for_its_owner(desk):
     hands = game_of(session.match).hands
     for seat in (0, 1):
         at_rest(desk)
+        desk.key("space")
         assert (session.curtain, faces(desk)) == (seat, set())
         desk.sharp("curtain")
-        desk.push("Show my cards")
+        desk.push("I am ready")
         at_rest(desk)
         assert faces(desk) == set(hands[seat])
         make(desk, session.match.moves(seat)[0])
         desk.until(lambda seat=seat: session.curtain not in (None, seat))
+        assert all(prop.glide.now.down == 1 for prop in desk.screen.stage._props.values())
     assert (session.curtain, faces(desk)) == (EVERYBODY, set())
     desk.look("curtain-all")
     desk.push("Go on")
@@ -230,3 +233,18 @@ def test_the_whole_table_is_clear_of_the_panels_at_any_size(desk, size):
         assert 0 < x < size[0]
         assert 0 < y < size[1]
         assert not desk.window.canvas.control_at(pixel)
+
+
+def test_skipping_a_bots_recital_still_shows_the_part_that_it_adds(desk, monkeypatch):
+    session = desk.sit(
+        "expert,you",
+        game="card-story",
+        seed=next(s for s in range(9) if sim3d.start("card-story", 2, s).to_move == (0,)),
+    )
+    screen = desk.screen
+    desk.until(lambda: session.moment.event)
+    monkeypatch.setattr(screen.stage, "advance", lambda _, advance=screen.stage.advance: advance(1))
+    screen._hold_s = session.spread.dwell_s
+    screen.handle(Key("space"))
+    screen.update(1)
+    assert "added" in session.moment.caption

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from sim3d.engine.cards.card import DECK, LENGTH_MM, WIDTH_MM, Card
+from sim3d.engine.table.card import DECK, LENGTH_MM, WIDTH_MM, Card
 from sim3d.render.assets import CARD_MARGIN_MM
 
 PIXELS_PER_MM = 4

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
-from tools.art.paint import mix, noise, picture, rgb, wood
-from tools.art.surface import Model, Part, grid, lathe, skin
+from tools.art.paint import mix, noise, picture, ramp, rgb, wood
+from tools.art.surface import Model, Part, ball, grid, lathe, skin
 
 # The board's top is the table that physics knows. It is thin, so a piece that falls off it still seems to lie flat.
 COUNTER_Z = -0.45
@@ -36,6 +36,7 @@ def room() -> Model:
         "board": [Part([lathe(edge, 160, 12, (7.0, 6.2))], wood("cc9056", "8a5228", 7, 512, 22), 0.15)],
         "backdrop": [Part([skin(wall, uv=np.stack([5 * u + 0.25, 1 - v], -1))], _backdrop())],
         **_props(),
+        **_playthings(),
     }
 
 
@@ -83,6 +84,37 @@ def _props() -> Model:
         "dish": [Part([dish], None, 0.9)],
         "chopsticks": [Part([*sticks, rest], None, 0.8)],
         "plate": [Part([lathe(slate, 48, 12, (6.4, 6.2))], speckle, 0.3)],
+    }
+
+
+def _playthings() -> Model:
+    """A player's screen, the cloth over a pile, a dab of wasabi on a piece's rice, and one chopstick along x."""
+    u, v = grid(13, 2)
+    fold = np.stack([15 * (u - 0.5), 0.35 * np.cos(u * 12 * np.pi), 2.6 * v], -1)
+    paper = mix("d8b060", "f4e2b0", 0.3 + 0.7 * v)
+    u, v = grid(41, 41)
+    x, y = 12 * (u - 0.5), 10 * (v - 0.5)
+    heap = 3.2 * ramp(1, 0.25, np.hypot(x / 5.4, y / 4.4)) * (1 + 0.5 * noise(x.shape, 7, 7, 3))
+    cloth = np.stack([x, -y, 0.05 + heap + 0.12 * np.sin(7 * np.arctan2(y, x)) ** 2], -1)
+    dots = ramp(0.75, 0.85, np.cos(grid(256, 256)[0] * 20 * np.pi) * np.cos(grid(256, 256)[1] * 16 * np.pi))
+    dab = ball(9, 11).painted(rgb("6cc020")).moved((0, 0, 0.3), np.diag([0.85, 0.5, 0.42]))
+    stick = lathe(
+        [
+            (0, -5, "e8d0a0"),
+            (0.17, -5, "e8d0a0"),
+            (0.19, -3, "e8d0a0"),
+            (0.19, -2.99, "b82018"),
+            (0.24, 5, "901810"),
+            (0, 5, "901810"),
+        ],
+        12,
+        5,
+    )
+    return {
+        "screen": [Part([skin(fold, paper), skin(fold[::-1], paper[::-1] * 0.8)], None, 0.2)],
+        "cover": [Part([skin(cloth)], picture(mix("a82820", "f8ecd8", dots)), 0.05)],
+        "wasabi": [Part([dab], None, 0.4)],
+        "stick": [Part([stick.moved(axes=np.array([[0, 1, 0], [0, 0, 1], [1, 0, 0]]))], None, 0.7)],
     }
 
 

@@ -10,8 +10,8 @@ from statistics import fmean, stdev
 from scipy import stats
 
 import sim3d
-from sim3d.engine.cards.game import CardGame
 from sim3d.engine.registry import all_games
+from sim3d.engine.table.card_game import CardGame
 from sim3d.lab.bench.figures import Bench, Figure
 from sim3d.lab.series import play_out
 

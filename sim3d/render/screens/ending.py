@@ -10,16 +10,16 @@ import numpy as np
 
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas
-from sim3d.render.cards.camera import CardCamera
-from sim3d.render.cards.stage import CardStage
 from sim3d.render.evening import Evening
 from sim3d.render.orbit import framing
 from sim3d.render.pointer import Input, Key
-from sim3d.render.screens import card_hud
-from sim3d.render.screens.card_replay import CardReplayScreen
+from sim3d.render.screens import table_hud
 from sim3d.render.screens.hud import MARGIN
 from sim3d.render.screens.replay import ReplayScreen
 from sim3d.render.screens.screen import Screen
+from sim3d.render.screens.table_replay import TableReplayScreen
+from sim3d.render.table.camera import TableCamera
+from sim3d.render.table.stage import TableStage
 from sim3d.replay.reel import Reel
 from sim3d.replay.story import Story
 
@@ -90,7 +90,7 @@ class EndScreen(Screen):
             canvas.text(seat.name, x + 28, y, 19, fit=width - 124)
             canvas.text(str(result.scores[number]), x + width - 56, y, 19, align=1)
             tally = evening.best_score(number) if self.together else evening.wins(number)
-            canvas.text(str(tally), x + width, y, 19, palette.GOLD, 1)
+            canvas.text("-" if tally is None else str(tally), x + width, y, 19, palette.GOLD, 1)
             for line in lines:
                 canvas.text(line, x + 28, (y := y + 18) + 4, 13, palette.MUTED, fit=width - 28)
         canvas.button("Rematch", Box(x, y + 30, width, 50), self._rematch, lit=True, size=20)
@@ -128,13 +128,13 @@ class PileEndScreen(EndScreen):
         self.window.show(ReplayScreen(self.window, self._reel, self.show))
 
 
-class CardEndScreen(EndScreen):
+class TableEndScreen(EndScreen):
     width = 320.0
 
-    def __init__(self, window: "Window", evening: Evening, note: str, story: Story, stage: CardStage) -> None:
+    def __init__(self, window: "Window", evening: Evening, note: str, story: Story, stage: TableStage) -> None:
         super().__init__(window, evening, note)
         self.stage, self._story, self.explanations = stage, story, stage.spread.notes
-        self._camera = CardCamera(window.orbit, stage)
+        self._camera = TableCamera(window.orbit, stage)
         self._camera.centre()
 
     @property
@@ -147,19 +147,22 @@ class CardEndScreen(EndScreen):
 
     @property
     def headline(self) -> str:
-        return card_hud.counted(self._result.scores[0], self.stage.spread.unit) if self.together else super().headline
+        if not self.together:
+            return super().headline
+        unfinished = self.evening.setup.game.lowest_wins and not self._result.payoffs[0]
+        return "Unfinished" if unfinished else table_hud.counted(self._result.scores[0], self.stage.spread.unit)
 
     def watch(self) -> None:
-        self.window.show(CardReplayScreen(self.window, self._story, self._return))
+        self.window.show(TableReplayScreen(self.window, self._story, self._return))
 
     def _return(self) -> None:
         window = self.window
-        stage = window.set_scenery(CardStage(window.display.world, self.evening.setup, self.stage.spread, deal=False))
-        window.show(CardEndScreen(window, self.evening, self._note, self._story, stage))
+        stage = window.set_scenery(TableStage(window.display.world, self.evening.setup, self.stage.spread, deal=False))
+        window.show(TableEndScreen(window, self.evening, self._note, self._story, stage))
 
     def draw(self, canvas: Canvas) -> None:
-        room = card_hud.table_room(canvas, 50, self.width)
+        room = table_hud.table_room(canvas, 50, self.width)
         self._camera.fit(canvas, room)
-        card_hud.draw_captions(canvas, self.window.orbit, self.stage)
-        card_hud.draw_page(canvas, room, self.stage.spread.page, canvas.height - MARGIN)
+        table_hud.draw_captions(canvas, self.window.orbit, self.stage)
+        table_hud.draw_page(canvas, room, self.stage.spread.page, canvas.height - MARGIN)
         super().draw(canvas)

@@ -30,7 +30,9 @@ def draw_turn(canvas: Canvas, about: str, seat: Seat, prompt: str, die: str | No
     x = box.x + 22
     canvas.text(about, x, box.y + 22, 14, palette.MUTED, fit=box.width - 36)
     whose = "Your turn" if seat.name == "You" else f"{seat.name}'s turn"
-    canvas.text(whose, x, box.y + 54, 28, palette.GOLD, fit=box.width - 36)
+    canvas.text(
+        whose, x, box.y + 54, 28 if canvas.measure(whose, 28) < box.width - 36 else 19, palette.GOLD, fit=box.width - 36
+    )
     if die:
         face = Box(x, box.y + 82, 44, 44)
         canvas.slab(face, "#f3ead8", 9)

@@ -5,14 +5,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from sim3d.bots.roster import bot_names
-from sim3d.engine.cards.game import CardGame
 from sim3d.engine.game import Game
 from sim3d.engine.options import Chosen, Option, Value
+from sim3d.engine.table.game import TableGame
 from sim3d.physics.levels import find_level
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas, Control
-from sim3d.render.cards.camera import CardCamera
-from sim3d.render.cards.stage import CardStage
 from sim3d.render.evening import Evening, Seat, seats_for
 from sim3d.render.icons import TICK
 from sim3d.render.pictures import sample
@@ -21,6 +19,8 @@ from sim3d.render.screens.menu import set_shop_window
 from sim3d.render.screens.screen import Screen
 from sim3d.render.screens.sheets import draw_rules
 from sim3d.render.sprites import can_draw
+from sim3d.render.table.camera import TableCamera
+from sim3d.render.table.stage import TableStage
 
 if TYPE_CHECKING:
     from sim3d.render.window import Window
@@ -43,10 +43,10 @@ class SeatScreen(Screen):
         self._options = dict(self._setup.options)
         self._typing: int | None = None
         self._rules_open = self._undrawable = False
-        self._camera: CardCamera | None = None
-        if issubclass(game, CardGame):
-            stage = window.set_scenery(CardStage(window.display.world, *sample(game), deal=False))
-            self._camera = CardCamera(window.orbit, stage)
+        self._camera: TableCamera | None = None
+        if issubclass(game, TableGame):
+            stage = window.set_scenery(TableStage(window.display.world, *sample(game), deal=False))
+            self._camera = TableCamera(window.orbit, stage)
         else:
             set_shop_window(window, self._setup.scene, 0.32)
 

@@ -27,11 +27,12 @@ TOWER_CONTROLS = (
 )
 CARD_CONTROLS = (
     ("A gold edge", "What you may touch next. Touch anything else to learn why you may not"),
-    ("Click a card", "Play it, or pick it up and then click where it goes. Click it again to put it back"),
-    ("Drag a card or a token", "The same, in one movement"),
+    ("Click a card or a piece", "Play it, or pick it up and then click where it goes. Click it again to put it back"),
+    ("Drag it, or a token", "The same, in one movement"),
     ("Flick a card", "Where cards are tossed: sweep up the table. A longer sweep goes further"),
     ("T", "A hint: what the expert would do"),
-    ("Space", "Skip a bot's turn, or lift the curtain"),
+    ("Space", "Skip a bot's turn"),
+    ("Enter", "Lift the curtain"),
     ("Drag elsewhere, WASD, arrows", "Orbit"),
     ("Wheel, + and -", "Zoom"),
     ("C", "Centre the camera on the table"),

@@ -1,0 +1,55 @@
+"""Sushi Mahjong: what a hand may yet become."""
+
+import functools
+import random
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from sim3d.engine.menu import worth
+from sim3d.engine.moves import Move
+from sim3d.engine.table.piece_game import less
+from sim3d.engine.table.view import TableView
+
+ENDS = 0.09  # the chance that one rival ends the round before our next turn
+HEAD_START_YEN = 150  # what ending the round now denies the rivals
+
+
+def _kept(view: TableView, move: Any) -> str:
+    return less(view.hands[view.seat], view.game.letter(move.topping))
+
+
+def expert(view: TableView, moves: Sequence[Move], rng: random.Random) -> Move:
+    """Works out every hand's prospects over the next draws, as if the pile's make-up stayed as it is."""
+    if len(moves) == 1:
+        return moves[0]
+    menu, seats, pool = view.setup.scene.order, view.turns.seats, Counter(view.game.unaccounted()[0])
+    goes_on = (1 - ENDS) ** (seats - 1)
+
+    @functools.cache
+    def prospect(hand: str, draws: int) -> float:
+        if not draws:
+            return worth(menu, hand)
+        drawn = sum(count * best("".join(sorted(hand + letter)), draws - 1) for letter, count in pool.items())
+        return (1 - goes_on) * worth(menu, hand) + goes_on * drawn / pool.total()
+
+    @functools.cache
+    def best(five: str, draws: int) -> float:
+        return max(max(worth(menu, hand), prospect(hand, draws)) for hand in {less(five, letter) for letter in five})
+
+    def promise(move: Any) -> float:
+        hand = _kept(view, move)
+        return worth(menu, hand) + HEAD_START_YEN if move.serves else prospect(hand, min(view.left // seats, 8))
+
+    return max(moves, key=promise)
+
+
+def novice(view: TableView, moves: Sequence[Move], rng: random.Random) -> Move:
+    """Goes for whichever order is nearest, heedless of what is left, and serves the first that it has."""
+
+    def nearness(move: Any) -> float:
+        hand = _kept(view, move)
+        missing = min((len(less(order.toppings, hand)) for order in view.setup.scene.order), default=0)
+        return float(move.serves - missing + 1.2 * rng.random())
+
+    return moves[0] if len(moves) == 1 else max(moves, key=nearness)

@@ -1,0 +1,1 @@
+"""What games without a fall share: cards and their secrets, views, and the table as data."""
