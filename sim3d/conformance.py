@@ -143,7 +143,7 @@ def _check_moves(match: Match, seat: int, rng: random.Random) -> None:
 
 
 def _check_sealing(match: Match, seat: int, rng: random.Random) -> None:
-    if len(match.to_move) > 1:
+    if len(match.to_move) > 1 and not game_of(match).race:
         sealed = match.copy()
         sealed.play(seat, rng.choice(match.moves(seat)))
         rivals = [other for other in game_of(match).everyone if other != seat]

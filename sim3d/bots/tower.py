@@ -3,10 +3,13 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from sim3d.engine.menu import worth
 from sim3d.engine.moves import Move
 from sim3d.engine.physical import MAX_PULL_MM_S
-from sim3d.engine.tower.moves import PLACES, STANDARD_MM_S, Pull, Slot, Tap
+from sim3d.engine.table.piece_game import less
+from sim3d.engine.tower.moves import ASIDE, PLACES, STANDARD_MM_S, Pull, Restack, Slot, Tap
 from sim3d.engine.tower.view import MAX_TAPS, SeenPiece, TowerView
 from sim3d.physics.statics.layers import Point, tipping_margins
 
@@ -43,6 +46,8 @@ class Novice:
     TAPS = 3
 
     def choose(self, view: TowerView, moves: Sequence[Move], rng: random.Random) -> Move:
+        if isinstance(moves[0], Restack):
+            return rng.choice(moves)
         pieces = _takeable(view, moves)
         pieces = [piece for piece in pieces if margin_mm(view, piece.slot) > 0] or pieces
         loose = {tap.piece: tap.loose for tap in view.taps}
@@ -72,6 +77,8 @@ class Expert:
         self._tight_on_turn: dict[int, int] = {}
 
     def choose(self, view: TowerView, moves: Sequence[Move], rng: random.Random) -> Move:
+        if places := [move.to for move in moves if isinstance(move, Restack)]:
+            return Restack(max(places, key=lambda place: margin_mm(view, ASIDE, place)))
         turn = view.turns.begun
         self._tight_on_turn |= {tap.piece: turn for tap in view.taps if not tap.loose}
         everything = [self._weigh(view, piece, rng) for piece in _takeable(view, moves)]
@@ -99,13 +106,39 @@ class Expert:
         fellows = sum(other.slot.layer == piece.slot.layer for other in view.pieces)
         # One piece of a full layer is nearly always loose. Of a pair, the side piece is if the load is on the middle.
         promise = (1.0 if fellows == len(PLACES) else 0.8) + 0.01 * piece.slot.layer + 0.02 * min(margin, 10)
+        if view.setup.options.get("chopsticks"):  # they pull slowly and lengthwise, which drags a light top along
+            promise += 0.5 * (piece.slot.place == "b") - 1.0 * (piece.slot.layer >= len(view.layers) - 2)
         if piece.number in self._tight_on_turn:
             promise -= 1 / (1 + 0.1 * (view.turns.begun - self._tight_on_turn[piece.number]))
-        return _Prospect(piece, margin, promise + 0.1 * rng.random())
+        return _Prospect(piece, margin, promise + self._desire(view, piece) + 0.1 * rng.random())
+
+    def _desire(self, view: Any, piece: SeenPiece) -> float:
+        return 0.0
 
     def _pull(self, view: TowerView, moves: Sequence[Move], piece: SeenPiece, brisk: bool) -> Move:
         """A tight piece comes out like a tablecloth: fast. A side piece leaves sideways, or it twists the tower."""
         places = dict.fromkeys(move.to for move in moves if isinstance(move, Pull))
         to = max(places, key=lambda place: margin_mm(view, piece.slot, place))
-        way = "forward" if piece.slot.place == "b" else "sideways"
+        way = "sideways" if Pull(piece.slot, "sideways", to) in moves else "forward"
+        if view.setup.options.get("chopsticks") and view.layers[piece.slot.layer - 2][-1] == ".":
+            way = "back"  # a poked piece needs something under its front
         return Pull(piece.slot, way, to, MAX_PULL_MM_S if brisk else STANDARD_MM_S)
+
+
+class Gourmet(Expert):
+    """For Menu Tower. It feels first for the pieces that its orders lack, and when it leads, it topples the tower."""
+
+    def choose(self, view: Any, moves: Sequence[Move], rng: random.Random) -> Move:
+        rivals = [score for seat, score in enumerate(view.scores) if seat != view.seat]
+        if view.scores[view.seat] > max(rivals) and not view.setup.options["toppler_zero"]:
+            pulls = [move for move in moves if isinstance(move, Pull)]
+            if margin_mm(view, (fatal := min(pulls, key=lambda pull: margin_mm(view, pull.slot))).slot) < 0:
+                return fatal
+        return super().choose(view, moves, rng)
+
+    def _desire(self, view: Any, piece: SeenPiece) -> float:
+        scene = view.setup.scene
+        held = view.held[view.seat] + next(topping.letter for topping in scene.topping if topping.name == piece.topping)
+        lacks = [less(order.toppings, held) for order in scene.order]
+        hopes = [worth(scene.order, held + lack) * 0.55 ** len(lack) for lack in lacks]
+        return max(worth(scene.order, held), *hopes) / 500

@@ -14,7 +14,7 @@ from sim3d.engine.events import Aside, Event, Events
 from sim3d.engine.moves import Move
 from sim3d.engine.options import Option, resolve
 from sim3d.engine.penalties import read_penalties
-from sim3d.engine.physical import Outcome, Physics, Task, Toss
+from sim3d.engine.physical import Outcome, Physics, Quick, Task, Toss
 from sim3d.engine.pile import Pile, lay_out
 from sim3d.engine.scene_file import our_scene, read_scene
 from sim3d.engine.setup import Player, Setup
@@ -36,6 +36,7 @@ class Game(ABC):
     seats: ClassVar[range]
     scene: ClassVar[str]
     physical: ClassVar[bool] = True  # whether any move has a task
+    race: ClassVar[bool] = False  # each seat has a clock of its own
     wasabi: ClassVar[bool] = False  # whether the scene needs the penalties
     lowest_wins: ClassVar[bool] = False
     options: ClassVar[tuple[Option, ...]] = ()
@@ -151,6 +152,9 @@ class Game(ABC):
 
     # What the players know
 
+    def name(self, seat: int) -> str:
+        return self.setup.players[seat].name
+
     def tell(self, event: Event, audience: Sequence[int] | None = None) -> None:
         """With an audience, only those seats ever learn of the event."""
         if audience is not None:
@@ -175,6 +179,10 @@ class Game(ABC):
         self.sealed = (((view.seat, turns.sealed),) if turns.sealed else ()) if turns.together else None
         self.told, self.asides = view.events.public, view.events.asides
 
+    def beat(self, seat: int, steps: int) -> int:
+        """Keys a move's tremor, and its bot's draws. In a race it must not depend on how far the rivals have got."""
+        return steps
+
     # What a game defines
 
     def begin_turn(self) -> None:  # noqa: B027 (optional by design)
@@ -198,7 +206,7 @@ class Game(ABC):
                 return move
         raise IllegalMove(f"{text!r:.60} is not a legal move now.")
 
-    def task(self, seat: int, move: Move) -> Task | Toss | None:
+    def task(self, seat: int, move: Move) -> Task | Quick | Toss | None:
         """What physics must do for a legal move; None for a move that needs none."""
         return None
 

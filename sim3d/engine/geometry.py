@@ -23,6 +23,16 @@ class Pose(NamedTuple):
         x, y, _ = rotate(self.turn, (1.0, 0.0, 0.0))
         return math.atan2(y, x)
 
+    @property
+    def flat(self) -> bool:
+        """Whether it lies level, topping up."""
+        return rotate(self.turn, (0.0, 0.0, 1.0))[2] > math.cos(FLAT)
+
+    @property
+    def lean(self) -> float:
+        """How far it is from standing on end."""
+        return math.acos(min(abs(rotate(self.turn, (1.0, 0.0, 0.0))[2]), 1.0))
+
     def to_world(self, point: Vector) -> Vector:
         return add(self.at, rotate(self.turn, point))
 
@@ -36,6 +46,10 @@ def add(a: Vector, b: Vector, times: float = 1.0) -> Vector:
 
 def dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+def cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
 def towards(heading: float) -> Vector:
@@ -100,8 +114,6 @@ def footprint_gap(a: Pose, b: Pose, size: Vector) -> float:
 def box_gap(a: Pose, b: Pose, size: Vector) -> float:
     """The widest gap that separates two boxes; negative by the depth to which they overlap."""
     ours, theirs = _axes(a), _axes(b)
-    crossed = [
-        (u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]) for u in ours for v in theirs
-    ]
+    crossed = [cross(u, v) for u in ours for v in theirs]
     edges = [add((0.0, 0.0, 0.0), c, 1 / length) for c in crossed if (length := math.hypot(*c)) > 1e-6]
     return _gap(a, b, size, ours + theirs + edges)

@@ -23,7 +23,24 @@ class Layout:
     prompt: str  # what the player to move must do
     handles: Mapping[int, Handle]  # by piece
     scores: tuple[int, ...]
-    score_unit: str
+    unit: str
     status: str = ""
     die_faces: tuple[str, ...] = ()  # none in a game without a die
     die: str | None = None
+    notes: tuple[str, ...] = ()  # for each seat, what lies behind its score
+    menu: bool = False  # the menu of orders is shown
+    pinch_n: float | None = None  # the usual, if pieces are moved with chopsticks
+    anywhere: bool = False  # a piece is set down wherever the player likes
+    pitch_deg: float = 14.0  # from where it is best seen
+    radius_mm: float = 38.0  # of the part of the table to keep in view
+
+
+@dataclass(frozen=True)
+class Track:
+    """One seat's part of a race, as that seat knows it."""
+
+    pieces: range
+    bounds: tuple[tuple[float, float], tuple[float, float]]  # in mm: where they may be stood
+    clock_s: float
+    standing: tuple[int, ...]
+    ends: tuple[int, ...]  # that may be pushed; none until all stand

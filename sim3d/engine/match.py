@@ -171,7 +171,7 @@ class Attempt:
         self.stepper: Stepper | None = None
         begun: Stepper | Outcome | None = None
         if task := game.task(seat, move):
-            tremor = stream(match._seed, "tremor", match._steps[1])
+            tremor = stream(match._seed, "tremor", game.beat(seat, match._steps[1]))
             physics, scene = game.setup.physics, game.setup.scene
             begun = (
                 physics.toss(scene, task, tremor)
@@ -267,7 +267,7 @@ def recording_of(match: Match) -> Recording:
 
 def bot_stream(match: Match, seat: int) -> random.Random:
     """Keyed by the step, so a seed gives one game in the window and headless, in whatever order moves are sealed."""
-    return stream(match._seed, f"bot {seat}", match._steps[1] - len(match._game.sealed or ()))
+    return stream(match._seed, f"bot {seat}", match._game.beat(seat, match._steps[1] - len(match._game.sealed or ())))
 
 
 def game_of(match: Match) -> Any:

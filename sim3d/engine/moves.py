@@ -18,6 +18,8 @@ class Guided(Move):
     """A move made by steering the hand: one aim for each tick."""
 
     path: tuple[Aim, ...] = field(default=(), kw_only=True, repr=False)
+    pinch_n: float | None = field(default=None, kw_only=True)  # of chopsticks; None for the game's usual
+    grip_mm: float = field(default=0.0, kw_only=True)  # where they grip, from the piece's middle
 
     def along(self, path: tuple[Aim, ...]) -> Self:
         return dataclasses.replace(self, path=path)
@@ -30,6 +32,17 @@ class Rolled(Event):
 
     def __str__(self) -> str:
         return f"rolled {self.face}" + (", which is not to be had, and rolled again" if self.again else "")
+
+
+@dataclass(frozen=True)
+class Opened(Event):
+    """A piece's topping was lifted."""
+
+    piece: int
+    penalty: str | None  # what was written on its wasabi, if it had any
+
+    def __str__(self) -> str:
+        return f'found wasabi: "{self.penalty}"' if self.penalty else "found no wasabi"
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from sim3d.engine.film import Film, Frame
-from sim3d.engine.geometry import Pose, Vector, skew
+from sim3d.engine.geometry import MM, Pose, Vector, skew
 from sim3d.engine.pile import Pile
 from sim3d.engine.scene import Scene
 
 TICKS_PER_S = 120  # the hand takes one target a tick, whatever the frame rate
 MAX_PULL_MM_S = 300
+STICK = (100 * MM, 4 * MM, 4 * MM)  # with its tip at -x
+MIN_PINCH_N, MAX_PINCH_N = 0.02, 2.0
 MAX_SKEW = math.radians(30)  # the hand squares a piece that is this near to the spot's direction
 
 
@@ -63,21 +65,55 @@ class Probe:
 
 
 @dataclass(frozen=True)
+class Pinch:
+    """The piece is to be moved with chopsticks. One that is in a tower is poked out first, and gripped at its end."""
+
+    newtons: float  # of each stick
+    along: float = 0.0  # from the piece's middle
+
+
+@dataclass(frozen=True)
 class Carry:
-    """Draw a piece out towards `heading` at `speed` (m/s), and set it down on a spot."""
+    """Draw a piece out towards `heading` at `speed` (m/s), if it is covered, and set it down on a spot."""
 
     piece: int
     heading: float
     speed: float
     spot: Spot
+    pinch: Pinch | None = None
+    anywhere: bool = False  # the pile is a loose heap, with no slots
 
 
 @dataclass(frozen=True)
 class Guide:
-    """Hold a piece and follow an aim each tick, until it is let go or set down on one of the spots."""
+    """Hold a piece and follow an aim each tick, until it is let go or set down on one of the spots.
+
+    With `anywhere`, the one spot gives only the height. A spot on the table needs no steering: the hand goes there.
+    """
 
     piece: int
     spots: tuple[Spot, ...]
+    pinch: Pinch | None = None
+    anywhere: bool = False
+
+
+@dataclass(frozen=True)
+class Whisk:
+    """Bring a piece to any pose, in so many seconds. Only the pieces `among` are on this part of the table."""
+
+    piece: int
+    goal: Pose
+    seconds: float
+    among: range
+
+
+@dataclass(frozen=True)
+class Topple:
+    """Push a standing piece over with a fingertip."""
+
+    piece: int
+    heading: float
+    among: range
 
 
 @dataclass(frozen=True)
@@ -90,6 +126,7 @@ class Toss:
 
 
 Task = Probe | Carry | Guide
+Quick = Whisk | Topple  # tasks of a race, which nobody steers
 
 
 class Phase(enum.Enum):
@@ -111,6 +148,8 @@ class Outcome:
     fell_s: float | None = None  # when the pile fell, from the start of the film
     slip_mm: float = 0.0  # how far the piece slid against the layers above and below
     spot: str | None = None  # where it now rests, if it was set down properly
+    sticks: Film | None = None  # of the two chopsticks, frame for frame
+    dropped: bool = False  # the piece slipped from them
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +165,7 @@ class Glimpse:
     over: str | None  # the spot on which a release would set the piece down
     fallen: bool
     tap: bool
+    sticks: Frame | None = None
 
 
 class Stepper(Protocol):
@@ -164,7 +204,7 @@ class Physics(Protocol):
     def idle(self, scene: Scene, pile: Pile, seconds: float, progress: Callable[[float], None] | None) -> Outcome:
         """Leave a pile alone. `progress` is told the simulated seconds so far."""
 
-    def begin(self, scene: Scene, pile: Pile, task: Task, tremor: random.Random) -> Stepper | Outcome:
+    def begin(self, scene: Scene, pile: Pile, task: Task | Quick, tremor: random.Random) -> Stepper | Outcome:
         """A task to step through, or its outcome if that is known at once."""
 
     def toss(self, scene: Scene, toss: Toss, tremor: random.Random) -> Outcome:

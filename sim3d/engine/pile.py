@@ -29,6 +29,15 @@ class Pile:
     def resting(self, outcome: "Outcome") -> "Pile":
         return Pile(self.toppings, self.thicknesses, outcome.poses, outcome.loads)
 
+    def without(self, piece: int) -> "Pile":
+        toppings, thicknesses, poses = self.toppings, self.thicknesses, self.poses
+        after = piece + 1
+        return Pile(
+            toppings[:piece] + toppings[after:],
+            thicknesses[:piece] + thicknesses[after:],
+            poses[:piece] + poses[after:],
+        )
+
 
 def lay_out(scene: Scene, seed: int) -> Pile:
     """The pile that a scene describes, with the seed's toppings and thicknesses."""

@@ -141,6 +141,7 @@ def _check_pieces(opening: Opening, steps: tuple[Step, ...]) -> None:
     for outcome in (step.outcome for step in steps if step.outcome):
         sound &= {len(outcome.poses), len(outcome.loads), outcome.film.pieces} == {moving}
         sound &= 0 < outcome.film.frames * max(count, 1) * 7 <= MAX_VALUES
+        sound &= not outcome.sticks or (outcome.sticks.frames, outcome.sticks.pieces) == (outcome.film.frames, 2)
         sound &= outcome.piece is None or 0 <= outcome.piece < moving
     if counts != {count} or not sound:
         raise BadInput("The recording is damaged (its pieces do not match its scene).")

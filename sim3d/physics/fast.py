@@ -15,8 +15,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from sim3d.engine.film import FRAMES_PER_S, Film, Frame, as_frame
+from sim3d.engine.footprints import is_uncovered
 from sim3d.engine.geometry import GRAVITY, MM, footprint_gap, towards
-from sim3d.engine.physical import Carry, Guide, Outcome, Phase, Probe, Stepper, Task, Toss
+from sim3d.engine.physical import Carry, Guide, Outcome, Phase, Probe, Quick, Stepper, Task, Toss
 from sim3d.engine.pile import Pile
 from sim3d.engine.scene import Scene
 from sim3d.physics.forecast import burden_of, pull_is_harmless, tap_slip
@@ -52,10 +53,13 @@ class Fast:
     def toss(self, scene: Scene, toss: Toss, tremor: random.Random) -> Outcome:
         return _FULL.toss(scene, toss, tremor)
 
-    def begin(self, scene: Scene, pile: Pile, task: Task, tremor: random.Random) -> Stepper | Outcome:
-        if isinstance(task, Guide):  # a person's drag cannot be run again
+    def begin(self, scene: Scene, pile: Pile, task: Task | Quick, tremor: random.Random) -> Stepper | Outcome:
+        if isinstance(task, Quick):
             return _FULL.begin(scene, pile, task, tremor)
         shake = Tremor(scene.hand.tremor_mm * MM, tremor)
+        # A person's drag cannot be run again, and nothing but contact says whether chopsticks hold.
+        if isinstance(task, Guide) or (isinstance(task, Carry) and task.pinch):
+            return _FULL.stepper(scene, pile, task, shake, _proven_apart(scene, pile, task.piece))
         proven = _tap(scene, pile, task) if isinstance(task, Probe) else _pull(scene, pile, task, shake)
         return proven or _FULL.stepper(scene, pile, task, shake)
 
@@ -63,6 +67,20 @@ class Fast:
 def _has_room(flat: FlatPile | None, piece: int, widths: float, without: bool = False) -> bool:
     faces = faces_of(flat, piece, without) if flat else None
     return flat is not None and faces is not None and faces.margin >= widths * flat.size[1]
+
+
+def _proven_apart(scene: Scene, pile: Pile, piece: int) -> list[int]:
+    """The tallest heap, if the piece lies on the table away from it and it has room to spare."""
+    flat = _flat(scene, pile)
+    if flat is None or not _has_room(flat, top := int(flat.frame[:, 2].argmax()), SAFE):
+        return []
+    heap = np.flatnonzero(flat.heaps == flat.heaps[top])
+    apart = np.linalg.norm(flat.frame[heap, :3] - flat.frame[piece, :3], axis=1).min() > 1.5 * scene.size[0]
+    return heap.tolist() if apart and len(heap) > 1 else []
+
+
+def _holds(flat: FlatPile | None) -> bool:
+    return flat is not None and flat.holds(SAFE * flat.size[1])
 
 
 @functools.lru_cache(maxsize=4)
@@ -97,9 +115,15 @@ def _tap(scene: Scene, pile: Pile, probe: Probe) -> Outcome | None:
 
 def _pull(scene: Scene, pile: Pile, carry: Carry, tremor: Tremor) -> Outcome | None:
     flat, burden = _flat(scene, pile), burden_of(scene, pile, carry.piece)
-    if not _has_room(flat, carry.piece, SAFE, without=True):
+    lifted = is_uncovered(as_frame(pile.poses), scene.size, carry.piece)
+    if carry.anywhere or (lifted and pile.poses[carry.piece].at[2] < scene.size[2]):
+        if not (lifted and _holds(flat_pile(scene, pile.without(carry.piece)))):
+            return None
+    elif not _has_room(flat, carry.piece, SAFE, without=True):
         return None
-    if pull_is_harmless(scene, pile, burden, carry):
+    else:
+        lifted = False
+    if lifted or pull_is_harmless(scene, pile, burden, carry):
         world = HeldWorld(scene, as_frame(pile.poses), carry.piece)
         world.slide(towards(carry.heading), burden.friction)
         work = HandAtWork(world, pile, carry, tremor)
@@ -146,20 +170,25 @@ def _carry(scene: Scene, pile: Pile, work: HandAtWork, world: HeldWorld) -> Outc
     assert work.gestures.spot
     world.floor = work.gestures.follow(work.gestures.spot).at[2]
     poses = [world.pose(other) for other in range(len(pile.poses)) if other != piece]
-    neighbours = [pose for pose in poses if abs(pose.at[2] - world.floor) < thickness / 2]
-    neighbours = [pose for pose in neighbours if math.dist(pose.at, work.gestures.spot.pose.at) < scene.size[0]]
+    neighbours = [pose for pose in poses if pose.at[2] > world.floor - thickness / 2]
+    neighbours = [
+        pose for pose in neighbours if math.dist(pose.at[:2], work.gestures.spot.pose.at[:2]) < 1.1 * scene.size[0]
+    ]
     while work.released_tick is None:
         work.tick()
         held = world.pose(piece)
-        if held.at[2] < world.floor + thickness and work.rig.ticks % TICKS_PER_FRAME == 0:
+        for pose in neighbours if work.rig.ticks % TICKS_PER_FRAME == 0 else ():
             # Lower down, a brush is no more than a nudge from the soft hand.
-            allowed = 0.0 if held.at[2] > world.floor + 0.7 * thickness else -0.3 * MM
-            if any(footprint_gap(held, pose, scene.size) < allowed for pose in neighbours):
+            above = held.at[2] - pose.at[2]
+            if above < thickness and footprint_gap(held, pose, scene.size) < (
+                0 if above > 0.7 * thickness else -0.3 * MM
+            ):
                 return None
     frame = world.frame()
     frame[piece, 2] = world.floor
     flat = flat_pile(scene, pile, frame)
-    if not (flat and flat.bearing and _has_room(flat, piece, SAFE)):
+    anywhere = isinstance(work.task, Carry) and work.task.anywhere
+    if not (flat and flat.bearing and (_holds(flat) if anywhere else _has_room(flat, piece, SAFE))):
         return None
     frames = [*work.rig.watcher.frames, *[flat.bearing.seated] * (FRAMES_PER_S // 4)]
     return outcome_of(frames, flat.loads.tolist(), piece, None, work.gestures.slip(), work.seat(world.pose(piece)))

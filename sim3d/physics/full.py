@@ -1,20 +1,21 @@
 """The level `full`: every piece free, always. It is the reference for the other two."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from sim3d.engine.film import FRAMES_PER_S
+from sim3d.engine.film import FRAMES_PER_S, as_frame
 from sim3d.engine.geometry import MM
-from sim3d.engine.physical import Outcome, Task, Toss
+from sim3d.engine.physical import Outcome, Probe, Quick, Task, Toss
 from sim3d.engine.pile import Pile
 from sim3d.engine.scene import Scene
 from sim3d.physics.flight import fly
 from sim3d.physics.hand import Tremor
+from sim3d.physics.quick import hurry
 from sim3d.physics.rig import Rig, outcome_of
-from sim3d.physics.solver import Solver
+from sim3d.physics.solver import Solver, column_solver
 from sim3d.physics.stepper import FullStepper
-from sim3d.physics.world import World
+from sim3d.physics.world import World, lone_pieces
 
 # Uneven pieces take a second or two to find their seats. Play begins when they have stopped to within this.
 SETTLED = 0.02 * MM
@@ -43,14 +44,24 @@ class Full:
 
         return self._leave(scene, pile, early)
 
-    def begin(self, scene: Scene, pile: Pile, task: Task, tremor: random.Random) -> FullStepper:
+    def begin(self, scene: Scene, pile: Pile, task: Task | Quick, tremor: random.Random) -> FullStepper | Outcome:
+        if isinstance(task, Quick):
+            return hurry(scene, pile, task, tremor)
         return self.stepper(scene, pile, task, Tremor(scene.hand.tremor_mm * MM, tremor))
 
     def toss(self, scene: Scene, toss: Toss, tremor: random.Random) -> Outcome:
         return fly(scene, toss, tremor)
 
-    def stepper(self, scene: Scene, pile: Pile, task: Task, tremor: Tremor) -> FullStepper:
-        return FullStepper(World(scene, pile, self.solver), pile, task, tremor)
+    def stepper(
+        self, scene: Scene, pile: Pile, task: Task, tremor: Tremor, proven: Collection[int] = ()
+    ) -> FullStepper:
+        """A heap that is `proven` to stand is left out of the world until the hand comes near it."""
+        column = not isinstance(task, Probe) and task.anywhere and task.pinch
+        solver = self.solver or (column_solver(scene, as_frame(pile.poses)) if column else None)
+        world = World(
+            scene, pile, solver, [*([piece] for piece in lone_pieces(scene, pile, task.piece) - set(proven)), proven]
+        )
+        return FullStepper(world, pile, task, tremor)
 
     def _leave(self, scene: Scene, pile: Pile, going_on: Callable[[Rig], bool]) -> Outcome:
         world = World(scene, pile, self.solver)

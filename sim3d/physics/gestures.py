@@ -5,6 +5,8 @@ import math
 from collections.abc import Generator
 from statistics import fmean, median
 
+from sim3d.engine.film import Frame, as_frame
+from sim3d.engine.footprints import supports
 from sim3d.engine.geometry import (
     MM,
     Pose,
@@ -33,6 +35,7 @@ LIGHT_PUSH, LIGHT_PUSH_S = 1.2 * MM, 0.06
 FIRM_PUSH, FIRM_PUSH_S = 2 * MM, 0.12
 GIVE = 0.3 * MM  # a firm tap that drags a layer this far stops; the whole push would set a late tower rocking
 CLEAR = 2 * MM  # out from under everything by this much, a piece is free to rise
+BARELY = 0.2 * MM  # in a heap, which is low and does not sway, by this much
 STAND_OFF = 10 * MM  # and rises this much further out, so that a swaying tower does not meet it
 HEADROOM = 4 * MM  # between a carried piece and the top
 LAST_DESCENT, LAST_DESCENT_SPEED = 1.5 * MM, 0.04  # any faster and the tower rings
@@ -45,6 +48,8 @@ FOLLOW_THROUGH_S = 0.5  # a flick of the pointer is over before the piece has ca
 class Gestures:
     """One task's worth of the hand's work. `slip` and `spot` say afterwards how it went."""
 
+    busy = False  # with something that needs no aim
+
     def __init__(self, pile: Pile, hand: Hand, task: Task) -> None:
         self.phase = Phase.PULLING
         self.spots = task.spots if isinstance(task, Guide) else (task.spot,) if isinstance(task, Carry) else ()
@@ -52,8 +57,10 @@ class Gestures:
         self._hand, self._task, self._before = hand, task, pile.poses
         self._start = pile.poses[hand.piece]
         self._felt: float | None = None
+        self._anywhere = not isinstance(task, Probe) and task.anywhere
         self._others = [piece for piece in range(len(pile.poses)) if piece != hand.piece]
         self._above = [p for p in self._others if pile.poses[p].at[2] > self._start.at[2] + hand.world.size[2] / 2]
+        self.uncovered = self._is_clear()
 
     @property
     def _world(self) -> Bodies:
@@ -68,6 +75,9 @@ class Gestures:
         else:
             yield from self._guide()
         self.phase = Phase.RELEASED
+        yield from self._let_go()
+
+    def _let_go(self) -> Ticks:
         for tick in range(5, 0, -1):  # opening at once would flick the piece
             self._hand.strength = tick / 6
             yield
@@ -79,7 +89,7 @@ class Gestures:
         hand.grip, hand.heading = FIRM_TAP if probe.firm else LIGHT_TAP, probe.heading
         depth, seconds = (FIRM_PUSH, FIRM_PUSH_S) if probe.firm else (LIGHT_PUSH, LIGHT_PUSH_S)
         ticks, pushed = round(seconds * TICKS_PER_S), []
-        for share in _shares(ticks):
+        for share in shares(ticks):
             pushed.append(depth * share)
             hand.at = add(self._start.at, towards(probe.heading), pushed[-1])
             yield
@@ -132,14 +142,14 @@ class Gestures:
 
     def _draw_towards(self, goal: Vector, speed: float) -> None:
         hand = self._hand
-        hand.at = _towards(hand.at, goal, speed * TICK_S)
+        hand.at = nearer(hand.at, goal, speed * TICK_S)
         x, y, _ = hand.pose.at
-        hand.at = _towards((x, y, hand.at[2]), hand.at, LEASH)
+        hand.at = nearer((x, y, hand.at[2]), hand.at, LEASH)
 
     def _is_clear(self) -> bool:
         pose = self._hand.pose
         for index, piece in enumerate(self._above):
-            if footprint_gap(pose, self._world.pose(piece), self._world.size) < CLEAR:
+            if footprint_gap(pose, self._world.pose(piece), self._world.size) < (BARELY if self._anywhere else CLEAR):
                 self._above.insert(0, self._above.pop(index))  # it will most likely be in the way next tick too
                 return False
         return True
@@ -165,7 +175,10 @@ class Gestures:
             speed = min(MAX_PULL_MM_S * MM, math.dist(goal, hand.at) / 0.05)
             self._draw_towards(goal, speed)
         yield from self._rise(speed)
-        yield from self._hover()
+        if self.spots[0].on or self._anywhere:
+            yield from self._hover()
+        else:
+            yield from self._set_down(self.spots[0], self._along_spot(self.spots[0], hand.pose.yaw))
 
     def _hover(self) -> Ticks:
         hand, middle = self._hand, self.spots[0]
@@ -174,9 +187,14 @@ class Gestures:
         square = self._along_spot(middle, yaw)
         while (aim := (yield)) is not None:
             goal = (aim.x_mm * MM, aim.y_mm * MM, hand.at[2])
-            goal = _towards((*middle.pose.at[:2], goal[2]), goal, HOVER_RANGE_LENGTHS * self._world.size[0])
+            goal = nearer(
+                (*middle.pose.at[:2], goal[2]), goal, (1 + self._anywhere) * HOVER_RANGE_LENGTHS * self._world.size[0]
+            )
             wanted = square + math.radians(aim.turn_deg)
+            if self._anywhere:
+                self.spots = (self._spot_at(Pose((*goal[:2], middle.pose.at[2]), turned(yaw=wanted))),)
             self.spot = spot_under(self.spots, goal, wanted, self._world.size)
+            self.spot = self.spot if self.spot and self.spot.on else None
             if aim.release and self.spot:
                 along = towards(self.spot.pose.yaw)
                 shift = dot(add(goal, self.spot.pose.at, -1.0), along)
@@ -185,10 +203,19 @@ class Gestures:
                 spot = Spot(self.spot.name, Pose(at, self.spot.pose.turn), self.spot.on)
                 yield from self._set_down(spot, self._along_spot(spot, yaw))
                 return
-            hand.at = _towards(hand.at, goal, min(0.7 * MAX_SPEED, math.dist(goal, hand.at) / 0.05) * TICK_S)
+            hand.at = nearer(hand.at, goal, min(0.7 * MAX_SPEED, math.dist(goal, hand.at) / 0.05) * TICK_S)
             yaw += min(max(wanted - yaw, -6 * TICK_S), 6 * TICK_S)
             hand.turn = turned(yaw=yaw)
         self.spot = None
+
+    def _spot_at(self, pose: Pose) -> Spot:
+        """It rests on nothing if it is in the air, or if something is in the way."""
+        frame = self._resting
+        return Spot("here", pose, supports(frame, self._world.size, pose, self._hand.piece))
+
+    @functools.cached_property
+    def _resting(self) -> Frame:
+        return as_frame(self._before)
 
     # Carrying
 
@@ -197,7 +224,7 @@ class Gestures:
         self.phase = Phase.RISING
         hand.grip, hand.at = CARRYING, hand.pose.at
         yaw = hand.pose.yaw
-        if self._above:
+        if self._above and not self.uncovered and not self._anywhere:
             out = towards(hand.heading)
             coast = min(speed, 2 * STAND_OFF / 0.1)
             yield from self._glide(add(hand.at, out, STAND_OFF), yaw, 0.1, add((0.0, 0.0, 0.0), out, coast))
@@ -212,10 +239,10 @@ class Gestures:
         turning = abs(math.remainder(yaw - hand.pose.yaw, math.tau))
         yield from self._glide((x, y, hand.at[2]), yaw, 0.2 + 0.15 * turning)
         offset = add(hand.at, self.follow(spot).at, -1.0)
-        ticks = round(0.2 * TICKS_PER_S)
-        path = [add(add((0.0, 0.0, 0.0), offset, 1 - s), UP, LAST_DESCENT * s) for s in map(_ease, _shares(ticks))]
+        ticks = round((0.2 if offset[2] < 3 * self._world.size[2] else _glide_s(offset[2], 0.2)) * TICKS_PER_S)
+        path = [add(add((0.0, 0.0, 0.0), offset, 1 - s), UP, LAST_DESCENT * s) for s in map(ease, shares(ticks))]
         ticks = math.ceil(LAST_DESCENT / LAST_DESCENT_SPEED * TICKS_PER_S)
-        path += [(0.0, 0.0, LAST_DESCENT * (1 - share)) for share in _shares(ticks)]
+        path += [(0.0, 0.0, LAST_DESCENT * (1 - share)) for share in shares(ticks)]
         for offset in path:
             target = self.follow(spot)
             hand.at, hand.turn = add(target.at, offset), turned(yaw=yaw + skew(target.yaw, yaw))
@@ -223,6 +250,8 @@ class Gestures:
 
     def follow(self, spot: Spot) -> Pose:
         """Where a spot is now."""
+        if not spot.on:
+            return spot.pose
         moves = [(self._before[piece], self._world.pose(piece)) for piece in spot.on]
         points = [now.to_world(then.to_local(spot.pose.at)) for then, now in moves]
         twist = fmean(Pose(now.at, compose(now.turn, inverse(then.turn))).yaw for then, now in moves)
@@ -234,26 +263,29 @@ class Gestures:
         hand = self._hand
         start, start_yaw = hand.at, Pose(hand.at, hand.turn).yaw
         swing = math.remainder(yaw - start_yaw, math.tau)
-        seconds = max(least_s, 1.875 * math.dist(start, goal) / (0.9 * MAX_SPEED))
-        for t in _shares(round(seconds * TICKS_PER_S)):
+        seconds = _glide_s(math.dist(start, goal), least_s)
+        for t in shares(round(seconds * TICKS_PER_S)):
             coasting = seconds * (t - 6 * t**3 + 8 * t**4 - 3 * t**5)
-            hand.at = add(add(start, add(goal, start, -1.0), _ease(t)), velocity, coasting)
-            hand.turn = turned(yaw=start_yaw + swing * _ease(t))
+            hand.at = add(add(start, add(goal, start, -1.0), ease(t)), velocity, coasting)
+            hand.turn = turned(yaw=start_yaw + swing * ease(t))
             yield
 
-    @staticmethod
-    def _along_spot(spot: Spot, yaw: float) -> float:
+    def _along_spot(self, spot: Spot, yaw: float) -> float:
         return yaw + skew(spot.pose.yaw, yaw)
 
 
-def _towards(start: Vector, goal: Vector, most: float) -> Vector:
+def nearer(start: Vector, goal: Vector, most: float) -> Vector:
     distance = math.dist(start, goal)
     return goal if distance <= most else add(start, add(goal, start, -1.0), most / distance)
 
 
-def _shares(ticks: int) -> list[float]:
+def _glide_s(distance: float, least_s: float) -> float:
+    return max(least_s, 1.875 * distance / (0.9 * MAX_SPEED))
+
+
+def shares(ticks: int) -> list[float]:
     return [tick / ticks for tick in range(1, ticks + 1)]
 
 
-def _ease(t: float) -> float:
+def ease(t: float) -> float:
     return t**3 * (10 - 15 * t + 6 * t * t)

@@ -21,11 +21,14 @@ class Grip:
     turning: float
     max_weights: float
     lifts: bool = True  # it bears the piece's own weight
+    braced: bool = True  # it pushes a piece that rests on something, and does not carry it
+    max_speed: float = MAX_SPEED
 
 
 # Soft across the pull: a stiff hand prises a leaning tower apart.
 PULLING = Grip(along=300, across=40, turning=60, max_weights=60)
-CARRYING = Grip(along=60, across=60, turning=60, max_weights=5)
+CARRYING = Grip(along=60, across=60, turning=60, max_weights=5, braced=False)
+WHISKING = Grip(along=70, across=70, turning=70, max_weights=8, braced=False, max_speed=2.5)
 # Enough to slide a piece that bears nothing but itself, and no more.
 LIGHT_TAP = Grip(along=300, across=40, turning=60, max_weights=0.7, lifts=False)
 FIRM_TAP = Grip(along=300, across=40, turning=60, max_weights=30)
@@ -53,6 +56,8 @@ class Tremor:
 
 class Hand:
     """Set `at` and `turn` to where the piece should be at the end of the next tick."""
+
+    dropped = False  # fingers never lose hold
 
     def __init__(self, world: Bodies, piece: int, tremor: Tremor) -> None:
         self.piece = piece
@@ -86,7 +91,7 @@ class Hand:
 
     def _trembling_target(self) -> Pose:
         x, y, z, yaw = self._tremor.at(self._ticks / TICKS_PER_S)
-        if self.grip is not CARRYING:  # along a push the finger is braced by the piece, and shakes only across it
+        if self.grip.braced:  # along a push the finger is braced by the piece, and shakes only across it
             x, y, _ = add((0.0, 0.0, 0.0), towards(self.heading + math.pi / 2), x)
         return Pose(add(self.at, (x, y, z)), compose(turned(yaw=yaw / (self.world.size[0] / 2)), self.turn))
 
@@ -99,7 +104,7 @@ class Hand:
         y = soft * (soft * error[1] + 2 * lag[1]) + extra * axis[1]
         z = soft * (soft * error[2] + 2 * lag[2])
         size = math.hypot(x, y, z) or 1e-12
-        headroom = (MAX_SPEED - (moving[0] * x + moving[1] * y + moving[2] * z) / size) / self.world.step_s
+        headroom = (grip.max_speed - (moving[0] * x + moving[1] * y + moving[2] * z) / size) / self.world.step_s
         allowed = max(0.0, min(size, grip.max_weights * GRAVITY, headroom))
         self.strain = allowed / GRAVITY * self.strength
         mass = self.world.mass * self.strength

@@ -72,5 +72,8 @@ class HeldWorld:
         frame[self._piece] = at + turn
         return frame
 
+    def rouse(self) -> None:
+        pass
+
     def expect_sliding(self, sliding: bool) -> None:
         pass

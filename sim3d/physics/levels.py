@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sim3d.engine.errors import unknown
-from sim3d.engine.physical import Outcome, Physics, Stepper, Task, Toss
+from sim3d.engine.physical import Outcome, Physics, Quick, Stepper, Task, Toss
 from sim3d.engine.pile import Pile
 from sim3d.engine.scene import Scene
 
@@ -32,7 +32,7 @@ class Level:
     def idle(self, scene: Scene, pile: Pile, seconds: float, progress: Callable[[float], None] | None) -> Outcome:
         return _load(self.name).idle(scene, pile, seconds, progress)
 
-    def begin(self, scene: Scene, pile: Pile, task: Task, tremor: random.Random) -> Stepper | Outcome:
+    def begin(self, scene: Scene, pile: Pile, task: Task | Quick, tremor: random.Random) -> Stepper | Outcome:
         if not pile.loads:  # an imagined pile has yet to settle
             pile = pile.resting(self.settle(scene, pile))
         return _load(self.name).begin(scene, pile, task, tremor)

@@ -1,12 +1,12 @@
 """A world with its watcher and perhaps a hand, advanced tick by tick."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from sim3d.engine.film import FRAMES_PER_S, Film, Frame, as_poses
 from sim3d.engine.geometry import MM
 from sim3d.engine.physical import TICKS_PER_S, Outcome
 from sim3d.physics.bodies import Bodies
-from sim3d.physics.hand import CARRYING, Hand
+from sim3d.physics.hand import Hand
 from sim3d.physics.watcher import Watcher
 
 TICKS_PER_FRAME = TICKS_PER_S // FRAMES_PER_S
@@ -18,16 +18,22 @@ class Rig:
         self.world = world
         self.watcher = Watcher(world.frame(), world.size[2])
         self.hand: Hand | None = None
+        self.finger: Callable[[], None] | None = None  # pushes before every step
         self.ticks = self._sliding_until = 0
 
     def tick(self) -> None:
         world, hand = self.world, self.hand
-        if hand and hand.strain > _LOADED and hand.grip is not CARRYING:
+        if hand and hand.strain > _LOADED and hand.grip.braced:
             self._sliding_until = self.ticks + _SLIDING_TICKS
         world.expect_sliding(self.ticks < self._sliding_until or self.watcher.fell_s is not None)
+        world.rouse()
         steps = round(1 / (TICKS_PER_S * world.step_s))
         if hand:
             hand.drive(steps)
+        elif self.finger:
+            for _ in range(steps):
+                self.finger()
+                world.step()
         else:
             world.step(steps)
         self.ticks += 1

@@ -4,6 +4,7 @@ An iterative solver can hold a contact only so stiffly: as iterations x (steps/s
 buckles under its own weight, and the stiffness that it needs grows steeply with its height.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,6 +44,9 @@ _TALLEST = Solver(3840, 6)
 
 # A stack in single file, such as an overhang, balances on tiny margins. It has few contacts, so it can afford this.
 _SINGLE_FILE = Solver(3840, 200, firmness=0.02)
+# A column built with chopsticks is in single file too, but it is not on the brink, and it must keep up with a person.
+# Between two pieces that lie almost parallel Bullet keeps changing its corners, which rocks a column on slow springs.
+_COLUMNS = ((14, Solver(1920, 20, plain=True)), (math.inf, Solver(3840, 12, plain=True)))
 _LONGEST_FILE = 30
 
 
@@ -51,3 +55,7 @@ def solver_for(scene: Scene, frame: Frame) -> Solver:
     if len(levels) > 1 and len(frame) < min(1.3 * len(levels), _LONGEST_FILE + 1):
         return _SINGLE_FILE
     return next((solver for height, solver in _BY_HEIGHT if levels.max(initial=0) < height), _TALLEST)
+
+
+def column_solver(scene: Scene, frame: Frame) -> Solver:
+    return next(solver for height, solver in _COLUMNS if layers_of(frame, scene.size[2]).max() < height)

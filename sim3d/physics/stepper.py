@@ -2,13 +2,16 @@
 
 import dataclasses
 
+from sim3d.engine.film import Film, Frame
 from sim3d.engine.geometry import Pose
 from sim3d.engine.physical import TICKS_PER_S, Aim, Glimpse, Outcome, Phase, Probe, Task
 from sim3d.engine.pile import Pile
 from sim3d.physics.bodies import Bodies
+from sim3d.physics.chopsticks import Chopsticks
 from sim3d.physics.gestures import Gestures
 from sim3d.physics.hand import Hand, Tremor
 from sim3d.physics.rig import TICKS_PER_FRAME, Rig, outcome_of
+from sim3d.physics.stickwork import StickWork
 from sim3d.physics.watcher import REST, REST_S
 from sim3d.physics.world import World
 
@@ -22,12 +25,28 @@ class HandAtWork:
 
     def __init__(self, world: Bodies, pile: Pile, task: Task, tremor: Tremor) -> None:
         self.rig, self.task = Rig(world), task
-        self.hand = self.rig.hand = Hand(world, task.piece, tremor)
-        self.gestures = Gestures(pile, self.hand, task)
+        self.hand: Hand
+        self.gestures: Gestures
+        if isinstance(world, World) and not isinstance(task, Probe) and task.pinch:
+            self.hand = sticks = Chopsticks(world, task.piece, tremor, task.pinch.newtons)
+            self.gestures = StickWork(pile, sticks, task)
+        else:
+            self.hand = Hand(world, task.piece, tremor)
+            self.gestures = Gestures(pile, self.hand, task)
+        self.rig.hand = self.hand
+        self.stick_frames: list[Frame] = []
         self.released_tick: int | None = None
-        self.rig.watcher.excuse(task.piece)
+        if not isinstance(self.hand, Chopsticks):  # they are not holding it yet
+            self.rig.watcher.excuse(task.piece)
         self._ticks = self.gestures.perform()
         next(self._ticks)
+        self._film_sticks()
+        self._began_at = pile.poses[task.piece].at[2]
+        self._from_table = self._began_at < world.size[2] and self.gestures.uncovered
+
+    def _film_sticks(self) -> None:
+        if isinstance(self.hand, Chopsticks) and len(self.stick_frames) < len(self.rig.watcher.frames):
+            self.stick_frames.append(self.hand.frame())
 
     def move_to(self, world: Bodies) -> None:
         self.rig.world = self.hand.world = world
@@ -35,20 +54,28 @@ class HandAtWork:
     def tick(self, aim: Aim | None = None) -> None:
         rig = self.rig
         rig.tick()
-        if rig.hand:
+        self._film_sticks()
+        if self.released_tick is None:
+            if self.gestures.phase is Phase.RISING:
+                rig.watcher.excuse(self.task.piece)
             try:
                 self._ticks.send(aim)
             except StopIteration:
                 self._let_go()
-        if rig.hand and rig.watcher.fell_s is not None:
+        if self.released_tick is None and (rig.watcher.fell_s is not None or self.hand.dropped):
             self._let_go()
 
     def _let_go(self) -> None:
         rig, spot = self.rig, self.gestures.spot
-        height = self.hand.pose.at[2]
+        height = max(self.hand.pose.at[2], self._began_at)
         # A piece that catches on its neighbour and then slips into its place has not fallen.
-        rig.watcher.expect(self.task.piece, min(height, spot.pose.at[2]) if spot else height)
-        rig.hand, self.released_tick, self.gestures.phase = None, rig.ticks, Phase.RELEASED
+        if not (self.hand.dropped and self._from_table):  # that one has only gone back to where it came from
+            rig.watcher.expect(self.task.piece, min(height, spot.pose.at[2]) if spot else height)
+        self.released_tick, self.gestures.phase = rig.ticks, Phase.RELEASED
+        if isinstance(self.hand, Chopsticks):
+            self.hand.withdraw()
+        else:
+            rig.hand = None
 
     def seat(self, pose: Pose) -> str | None:
         """The spot in which the piece lies flat at this pose, if it does."""
@@ -78,7 +105,11 @@ class FullStepper:
 
     @property
     def still(self) -> bool:
-        return self.phase in (Phase.PULLING, Phase.HOVERING) and self._watcher.moved(2 * REST_S) < 1.5 * REST
+        return (
+            self.phase in (Phase.PULLING, Phase.HOVERING)
+            and not self.work.gestures.busy
+            and self._watcher.moved(2 * REST_S) < 1.5 * REST
+        )
 
     def step(self, aim: Aim | None) -> None:
         work, watcher = self.work, self._watcher
@@ -86,6 +117,9 @@ class FullStepper:
         if work.released_tick is not None and work.rig.ticks % _CHECK_TICKS == 0 and self._is_over(work.released_tick):
             slip, spot = work.gestures.slip(), work.seat(work.hand.pose)
             self.outcome = outcome_of(watcher.frames, self.world.loads(), work.task.piece, watcher.fell_s, slip, spot)
+            if work.stick_frames:
+                sticks = Film.of(work.stick_frames)
+                self.outcome = dataclasses.replace(self.outcome, sticks=sticks, dropped=work.hand.dropped)
             self.world.close()
 
     def finish(self) -> Outcome:
@@ -100,11 +134,12 @@ class FullStepper:
             seconds=self.seconds,
             piece=work.task.piece,
             phase=self.phase,
-            strain=work.hand.strain if work.rig.hand else 0.0,
+            strain=work.hand.strain if work.released_tick is None else 0.0,
             spots=tuple(dataclasses.replace(spot, pose=gestures.follow(spot)) for spot in gestures.spots),
             over=gestures.spot.name if gestures.spot else None,
             fallen=self._watcher.fell_s is not None,
             tap=isinstance(work.task, Probe),
+            sticks=work.stick_frames[-1] if work.stick_frames else None,
         )
 
     def _is_over(self, released_tick: int) -> bool:

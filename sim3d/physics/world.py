@@ -2,13 +2,13 @@
 
 import math
 import weakref
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from sim3d.engine.film import Frame, as_frame, layers_of
-from sim3d.engine.geometry import FLAT, GRAVITY, Pose, Vector, rotate, towards
+from sim3d.engine.film import Frame, as_frame, axes_of, layers_of
+from sim3d.engine.geometry import FLAT, GRAVITY, Pose, Vector, box_gap, rotate, towards
 from sim3d.engine.pile import Pile
 from sim3d.engine.quiet import muted_stderr
 from sim3d.engine.scene import Scene
@@ -22,6 +22,7 @@ with muted_stderr():  # it prints a banner
 _SCALE = 10.0
 _ENDLESS = 200.0  # metres across, for a table with no size; a plane in place of a box doubles a tower's creep
 _TABLE_HEIGHT = 0.75
+_STIRRING = 2e-5  # metres in a tick
 _SQUEEZE = 0.12  # of a thickness: deep enough that Bullet takes two tilted boxes to meet face to face
 
 
@@ -35,8 +36,23 @@ class Contact:
 
 
 class World:
-    def __init__(self, scene: Scene, pile: Pile, solver: Solver | None = None) -> None:
-        solver = solver or solver_for(scene, as_frame(pile.poses))
+    """Each `dormant` group of pieces is at rest by itself, and costs nothing until something comes near it.
+
+    Those that are `absent` are somewhere else, and never take part.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        pile: Pile,
+        solver: Solver | None = None,
+        dormant: Collection[Collection[int]] = (),
+        absent: Collection[int] = (),
+    ) -> None:
+        self._groups = {piece: group for group in dormant for piece in group}
+        self._pile, self._frame, self._dormant = pile, as_frame(pile.poses), np.array(sorted(self._groups), np.intp)
+        awake = [piece for piece in range(len(pile.poses)) if piece not in self._groups and piece not in absent]
+        solver = solver or solver_for(scene, self._frame[awake])
         self.size = scene.size
         self.mass = scene.pieces.mass_g / 1000
         self.step_s = 1 / solver.steps_per_s
@@ -51,13 +67,12 @@ class World:
             physicsClientId=self._id,
         )
         # Bullet multiplies the two bodies' coefficients.
-        grip = math.sqrt(max(scene.pieces.friction, 1e-8))
-        length, width, _ = self.size
-        self._bodies = [
-            self._box((length, width, thickness), pose, self.mass, grip)
-            for thickness, pose in zip(pile.thicknesses, pile.poses, strict=True)
-        ]
-        self._pieces = {body: piece for piece, body in enumerate(self._bodies)}
+        self._grip = grip = math.sqrt(max(scene.pieces.friction, 1e-8))
+        self._bodies: dict[int, int] = {}
+        self._pieces: dict[int, int] = {}
+        for piece in awake:
+            self._admit(piece)
+        pile = Pile("", (), tuple(pile.poses[piece] for piece in awake))
         table_grip = scene.table.friction / grip
         if scene.table.size_mm:
             self._slab((scene.table.size_mm[0] / 1000, scene.table.size_mm[1] / 1000), 0.0, table_grip)
@@ -67,6 +82,31 @@ class World:
         else:
             self._find_corners(pile)
             self._find_forces(pile, solver)
+
+    def _admit(self, piece: int) -> None:
+        size = (*self.size[:2], self._pile.thicknesses[piece])
+        self._bodies[piece] = body = self._box(size, self._pile.poses[piece], self.mass, self._grip)
+        self._pieces[body] = piece
+
+    def rouse(self) -> None:
+        """Once a tick: bring in the dormant pieces that a moving one could reach before the next."""
+        if not len(self._dormant):
+            return
+        before, self._frame = self._frame, self.frame()
+        steps = np.abs(self._frame - before) @ ((1,) * 3 + (self.size[0],) * 4)
+        moving = np.flatnonzero(steps > _STIRRING)
+        gaps = np.linalg.norm(self._frame[self._dormant, None, :3] - self._frame[moving, :3], axis=2)
+        near = (gaps < 1.1 * math.hypot(*self.size) + 2 * steps[moving]).any(axis=1)
+        woken = sorted({piece for first in self._dormant[near].tolist() for piece in self._groups[first]})
+        for piece in woken:
+            self._admit(piece)
+        self._dormant = np.setdiff1d(self._dormant, woken) if woken else self._dormant
+
+    def add_tool(self, number: int, size: Vector, pose: Pose, mass: float, friction: float) -> None:
+        """A body that is no piece, known by a negative number. It turns equally hard about every axis."""
+        self._bodies[number] = body = self._box(size, pose, mass, friction / self._grip)
+        inertia = [mass * (size[0] * _SCALE) ** 2 / 12] * 3
+        bullet.changeDynamics(body, -1, mass=mass, localInertiaDiagonal=inertia, physicsClientId=self._id)
 
     def _tune(self, **settings: float) -> None:
         bullet.setPhysicsEngineParameter(**settings, physicsClientId=self._id)
@@ -82,7 +122,7 @@ class World:
 
     def _put(self, places: Sequence[Sequence[float]], pile: Pile) -> None:
         """Only while the world is being built: once time runs, nothing moves but by force."""
-        for body, (x, y, z), pose in zip(self._bodies, places, pile.poses, strict=True):
+        for body, (x, y, z), pose in zip(self._pieces, places, pile.poses, strict=True):
             bullet.resetBasePositionAndOrientation(body, (x * _SCALE, y * _SCALE, z * _SCALE), pose.turn, self._id)
 
     def _find_forces(self, pile: Pile, solver: Solver) -> None:
@@ -152,6 +192,8 @@ class World:
             bullet.stepSimulation(self._id)
 
     def pose(self, piece: int) -> Pose:
+        if piece not in self._bodies:
+            return self._pile.poses[piece]
         (x, y, z), turn = bullet.getBasePositionAndOrientation(self._bodies[piece], self._id)
         return Pose((x / _SCALE, y / _SCALE, z / _SCALE), turn)
 
@@ -164,8 +206,9 @@ class World:
         """Only before time runs: the motion with which a piece leaves the hand."""
         bullet.resetBaseVelocity(self._bodies[piece], [part * _SCALE for part in velocity], spin, self._id)
 
-    def push(self, piece: int, at: Vector, force: Vector, torque: Vector) -> None:
-        """Act on a piece during the next step."""
+    def push(self, piece: int, at: Vector | None, force: Vector, torque: Vector) -> None:
+        """Act on a piece during the next step; with no point, at its centre."""
+        at = at or self.pose(piece).at
         body, s, ss = self._bodies[piece], _SCALE, _SCALE * _SCALE
         scaled, where = (force[0] * s, force[1] * s, force[2] * s), (at[0] * s, at[1] * s, at[2] * s)
         bullet.applyExternalForce(body, -1, scaled, where, bullet.WORLD_FRAME, self._id)
@@ -174,8 +217,10 @@ class World:
 
     def frame(self) -> Frame:
         read, client = bullet.getBasePositionAndOrientation, self._id
-        frame = np.array([at + turn for at, turn in (read(body, client) for body in self._bodies)]).reshape(-1, 7)
-        frame[:, :3] /= _SCALE
+        rows = np.array([at + turn for at, turn in (read(body, client) for body in self._pieces)]).reshape(-1, 7)
+        rows[:, :3] /= _SCALE
+        frame = self._frame.copy()
+        frame[list(self._pieces.values())] = rows
         return frame
 
     def contacts(self) -> list[Contact]:
@@ -192,7 +237,22 @@ class World:
 
     def loads(self) -> list[float]:
         """What presses down on each piece, in piece weights."""
-        loads = [0.0] * len(self._bodies)
+        loads = [0.0] * len(self._frame)
         for contact in self.contacts():
             loads[contact.piece] += max(0.0, -contact.normal[2]) * contact.force / (self.mass * GRAVITY)
         return loads
+
+
+def lone_pieces(scene: Scene, pile: Pile, but_near: int) -> set[int]:
+    """Those that rest squarely on the table and touch nothing, away from the piece in hand."""
+    frame, across = as_frame(pile.poses), math.hypot(*scene.size)
+    upright = np.abs(axes_of(frame)[:, :, 2])
+    square = (upright.max(axis=1) > 0.9999) & (frame[:, 2] - upright @ scene.size / 2 < 3e-4)
+    distances = np.linalg.norm(frame[:, None, :3] - frame[:, :3], axis=2)
+    lone = set(np.flatnonzero(square & (distances[but_near] > 1.1 * across)).tolist())
+    extents = np.abs(axes_of(frame)).transpose(0, 2, 1) @ scene.size / 2
+    boxed = (np.abs(frame[:, None, :3] - frame[:, :3]) < extents[:, None] + extents + 5e-4).all(axis=2)
+    for a, b in np.argwhere(np.triu(boxed, 1)).tolist():
+        if (a in lone or b in lone) and box_gap(pile.poses[a], pile.poses[b], scene.size) < 5e-4:
+            lone -= {a, b}
+    return set() if scene.table.size_mm else lone

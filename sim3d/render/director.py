@@ -3,9 +3,12 @@
 import math
 from dataclasses import replace
 
+from sim3d.engine.geometry import MM
 from sim3d.engine.physical import Glimpse
+from sim3d.render.assets import MESH_SIZE
 from sim3d.render.orbit import Orbit, Viewpoint, framing
 from sim3d.render.stage import Stage
+from sim3d.replay.reel import RaceReel, Reel
 
 _OVER_THE_TOP = math.radians(36)  # steep enough to point at the top as at a map
 
@@ -20,11 +23,20 @@ class Director:
         self._orbit, self._stage = orbit, stage
         self._before_carry: Viewpoint | None = None
         self._height, self._radius, self._fallen = stage.height, stage.radius, False
+        self._pitch = Viewpoint().pitch
         self._home = framing(self._height, self._radius, orbit.goal)
+        self._asked: tuple[float, float] | None = None
         self.centre()
 
+    def frame(self, radius_mm: float, pitch_deg: float) -> None:
+        """Keep to what the game asks, from whenever that changes."""
+        if self._asked != (radius_mm, pitch_deg) and not self._before_carry and not self._fallen:
+            self._asked, self._pitch = (radius_mm, pitch_deg), math.radians(pitch_deg)
+            self._radius = radius_mm * MM * self._stage.size[0] / MESH_SIZE[0]
+            self.centre()
+
     def centre(self) -> None:
-        self._home = framing(self._height, self._radius, replace(self._orbit.goal, pitch=Viewpoint().pitch))
+        self._home = framing(self._height, self._radius, replace(self._orbit.goal, pitch=self._pitch))
         self._orbit.goal = self._home
 
     def follow(self, glimpse: Glimpse | None, carrying: bool) -> None:
@@ -49,3 +61,12 @@ class Director:
         self._home = framing(self._height, self._radius, goal)
         if at_home:
             self._orbit.goal = self._home
+
+
+def overview(stage: Stage, reel: Reel, like: Viewpoint) -> Viewpoint:
+    """All of a race. Of anything else the middle, and from higher up if it lies low."""
+    if isinstance(reel, RaceReel):
+        return replace(framing(0, stage.radius * 0.62, like), pitch=math.radians(42), heading=-math.pi / 2)
+    low = stage.height < stage.radius
+    view = framing(stage.height, min(stage.radius, 2.3 * stage.size[0]) if reel.opening.game else stage.radius, like)
+    return replace(view, pitch=max(view.pitch, math.radians(28))) if low else view

@@ -2,19 +2,23 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 from sim3d.engine.film import axes_of
-from sim3d.engine.geometry import MM
+from sim3d.engine.footprints import is_uncovered, supports
+from sim3d.engine.geometry import MM, Pose
 from sim3d.engine.layout import Handle
+from sim3d.engine.moves import Guided
 from sim3d.engine.physical import Aim, Phase, spot_under
 from sim3d.render.boxes import Hit, pick
-from sim3d.render.grasp import Rail, choose_rail, hover_aim
+from sim3d.render.grasp import Rail, choose_rail, free_aim, hover_aim
 from sim3d.render.orbit import Array, Orbit, Pixel
 from sim3d.render.pointer import Input, Key, Moved, Pointer, Pressed, Released, Scrolled
 from sim3d.render.session import Session
 from sim3d.render.stage import Stage
 
 DRAG_AFTER = 9 / 720  # of the window's height; less is a click, and too short to tell a direction from
+PINCHES = {"Light": 0.25, "Firm": 1.0, "Hard": 3.0}  # times the game's usual
 KEY_TURN_DEG, WHEEL_TURN_DEG = 15, 5
 
 
@@ -26,9 +30,10 @@ class Fingers:
         self.pressed: tuple[Hit, Pixel] | None = None  # a press that is neither a tap nor a drag yet
         self.rail: Rail | None = None  # while a piece is in the hand
         self.turn_deg = 0.0
+        self.pinch = "Firm"
         self._grip: tuple[int, Array] | None = None  # the piece and the point on it, until the button is let go
         self._down = False  # the button, and it is ours
-        self._next_tap: tuple[int, bool] | None = None  # a click that came while the last move was still going
+        self._next_tap: tuple[Hit, bool] | None = None  # a click that came while the last move was still going
         self._sent: Aim | None = None
         self._turn = 0  # in which the piece was taken
 
@@ -66,7 +71,7 @@ class Fingers:
             self._begin_drag(event.at)
         elif isinstance(event, Released) and event.button == "left":
             if self.pressed and not event.cancelled and not self._has_dragged(event.at):
-                self._next_tap = (self.pressed[0].piece, event.shift)
+                self._next_tap = (self.pressed[0], event.shift)
             self.let_go()
             self.update()
         return not isinstance(event, Key)  # the camera holds still under a grip
@@ -101,13 +106,21 @@ class Fingers:
             return handle
         return None
 
-    def _tap(self, piece: int, shift: bool) -> None:
-        if handle := self._may_touch(piece):
+    def _tap(self, hit: Hit, shift: bool) -> None:
+        """A click on a piece that lies free picks it up."""
+        if handle := self._may_touch(hit.piece):
             firmly = shift or (handle.felt is not None and not handle.felt.loose)
             if tap := handle.firm_tap if firmly else handle.tap:
                 self._session.order(tap)
+            elif handle.drag and is_uncovered(self._stage.frame, self._stage.size, hit.piece):
+                x, y = self._pointer.at
+                self._take(hit, handle.drag, (x, y), (x + 1, y))
             else:
-                self._say("No more tapping: drag the piece out.")
+                self._say(
+                    "That piece is covered: drag it out."
+                    if self._session.layout.anywhere
+                    else "No more tapping: drag the piece out."
+                )
 
     def _has_dragged(self, at: Pixel) -> bool:
         return self.pressed is not None and math.dist(at, self.pressed[1]) >= DRAG_AFTER * self._orbit.size[1]
@@ -121,26 +134,45 @@ class Fingers:
             return
         # The pull counts from where the drag became one, so that a sloppy click does not commit anybody to a piece.
         slack = DRAG_AFTER * self._orbit.size[1] / math.dist(at, (x, y)) * 0.99
-        start, frame = (x + (at[0] - x) * slack, y + (at[1] - y) * slack), self._stage.frame
-        self.rail = choose_rail(frame, self._stage.size, hit, self._orbit, start, at)
+        self._take(hit, handle.drag, (x + (at[0] - x) * slack, y + (at[1] - y) * slack), at)
+
+    def grip_mm(self, hit: Hit) -> float:
+        """Where chopsticks would grip, from the piece's middle. They keep a little way in from its end."""
+        frame, most = self._stage.frame, self._stage.size[0] / 2 / MM - 2
+        along = float(axes_of(frame)[hit.piece, 0] @ (hit.point - frame[hit.piece, :3])) / MM
+        return round(min(max(along, -most), most), 1)
+
+    def _take(self, hit: Hit, drag: Guided, start: Pixel, at: Pixel) -> None:
+        frame, layout = self._stage.frame, self._session.layout
+        self.rail = choose_rail(frame, self._stage.size, hit, self._orbit, start, at, lengthwise=bool(layout.pinch_n))
+        if layout.pinch_n:
+            pinch_n = round(layout.pinch_n * PINCHES[self.pinch], 3)
+            drag = replace(drag, pinch_n=pinch_n, grip_mm=self.grip_mm(hit) if layout.anywhere else 0.0)
         self._grip = (hit.piece, axes_of(frame)[hit.piece] @ (hit.point - frame[hit.piece, :3]))
         self.turn_deg, self._turn, self._sent = 0.0, self._session.turn, self.rail.aim(at)
-        self._session.order(handle.drag, self._sent)
+        self._session.order(drag, self._sent)
 
     def _carry(self, event: Input) -> bool:
         """A piece that is clear stays in the hand, button or no button, until it is put on a spot."""
-        hovering = self.phase is Phase.HOVERING
+        hovering, anywhere = self.phase is Phase.HOVERING, self._session.layout.anywhere
         if isinstance(event, Scrolled):
             self.turn_deg += WHEEL_TURN_DEG * event.notches
         elif isinstance(event, Key) and event.name in ("q", "e"):
             self.turn_deg += KEY_TURN_DEG * (1 if event.name == "q" else -1)
-        elif isinstance(event, Pressed) and event.button == "left" and hovering and self._near_spot(event.at, 0):
+        elif (
+            isinstance(event, Pressed)
+            and event.button == "left"
+            and hovering
+            and (anywhere or self._near_spot(event.at, 0))
+        ):
             self._down = True
         elif isinstance(event, Released) and event.button == "left" and self._down:
             self._down = False
             if hovering and not event.cancelled:
                 if self._near_spot(event.at, self.turn_deg):
                     self._steer(self._hover_aim(event.at, release=True))
+                elif anywhere:
+                    self._say("There is nothing for it to rest on there, or something is in the way.")
                 elif self._near_spot(event.at, 0):
                     self._say("Turn the piece to lie along the ghost: wheel, Q or E.")
         else:
@@ -149,12 +181,20 @@ class Fingers:
 
     def _hover_aim(self, at: Pixel, release: bool = False) -> Aim:
         assert self._session.glimpse
+        if self._session.layout.anywhere:
+            return free_aim(self._session.glimpse.spots[0], self._stage.size, self._orbit, at, self.turn_deg, release)
         return hover_aim(self._session.glimpse.spots, self._stage.size, self._orbit, at, self.turn_deg, release)
 
     def _near_spot(self, at: Pixel, turn_deg: float) -> bool:
         assert self._session.glimpse
         spots, aim = self._session.glimpse.spots, self._hover_aim(at)
         point = (aim.x_mm * MM, aim.y_mm * MM, spots[0].pose.at[2])
+        if self._session.layout.anywhere:
+            return bool(
+                supports(
+                    self._stage.frame, self._stage.size, Pose(point, spots[0].pose.turn), self._session.glimpse.piece
+                )
+            )
         return spot_under(spots, point, spots[0].pose.yaw + math.radians(turn_deg), self._stage.size) is not None
 
     def _steer(self, aim: Aim) -> None:

@@ -36,7 +36,9 @@ class Rail:
         return _aim(x, y, 0.0, release)
 
 
-def choose_rail(frame: Frame, size: Vector, hit: Hit, orbit: Orbit, pressed: Pixel, pointer: Pixel) -> Rail:
+def choose_rail(
+    frame: Frame, size: Vector, hit: Hit, orbit: Orbit, pressed: Pixel, pointer: Pixel, lengthwise: bool = False
+) -> Rail:
     """Lengthwise either way, or sideways where no neighbour stands: whichever is most like the gesture."""
     centre = frame[hit.piece, :3].copy()
     along, across = (axis * (1, 1, 0) / max(np.hypot(*axis[:2]), 1e-6) for axis in axes_of(frame)[hit.piece, :2])
@@ -51,7 +53,7 @@ def choose_rail(frame: Frame, size: Vector, hit: Hit, orbit: Orbit, pressed: Pix
     per_metre = orbit.focal_px / float((hit.point - orbit.eye) @ forward)
     away = forward * (1, 1, 0) / max(np.hypot(*forward[:2]), 1e-6)
     choices = []
-    for direction, one_way in [(along, False), (-along, False), *((side, True) for side in sideways)]:
+    for direction, one_way in [(along, False), (-along, False), *((side, True) for side in sideways if not lengthwise)]:
         seen = (orbit.project(hit.point + direction * MM) - orbit.project(hit.point)) / MM
         imagined = np.array([direction @ right, -_IMAGINED_TILT * (direction @ away)]) * per_metre
         for picture in (seen, imagined):
@@ -72,6 +74,12 @@ def hover_aim(
         beyond = math.copysign(max(0.0, abs(along) - _SQUARE_WITHIN * size[0]), along)
         x, y, _ = add(spot.pose.at, towards(spot.pose.yaw), beyond * 0.6)
         return _aim(round(x / 5e-4) * 5e-4, round(y / 5e-4) * 5e-4, turn_deg, release)
+    return _aim(x, y, turn_deg, release)
+
+
+def free_aim(spot: Spot, size: Vector, orbit: Orbit, pointer: Pixel, turn_deg: float, release: bool = False) -> Aim:
+    """Wherever the pointer shows, on the top of the ghost."""
+    x, y, _ = orbit.on_level(pointer, spot.pose.at[2] + size[2] / 2).tolist()
     return _aim(x, y, turn_deg, release)
 
 

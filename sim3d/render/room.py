@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from panda3d.core import LMatrix4f, NodePath, SamplerState, Texture, TransparencyAttrib
 
-from sim3d.engine.scene import Scene
+from sim3d.engine.scene import Scene, Table
 from sim3d.render import assets, shade
 from sim3d.render.display import CASTS, FINE, QUICK
 from sim3d.render.orbit import Array, Viewpoint
@@ -50,10 +50,10 @@ def dress(node: NodePath, topping: str) -> None:
         copy.hide(unseen)
 
 
-def open_piece(node: NodePath, share: float, wasabi: bool) -> None:
+def open_piece(node: NodePath, share: float, wasabi: bool, lift: float = 0.0) -> None:
     """Slide the topping of a dressed node off its rice."""
     for topping in node.find_all_matches("**/topping"):
-        topping.set_pos(0, -0.015 * share, 0.006 * math.sin(math.pi * share * 0.85))
+        topping.set_pos(0, -0.015 * share, 0.006 * math.sin(math.pi * share * 0.85) + lift * share)
     dab = node.find("wasabi")
     if wasabi and share and not dab:
         dab = assets.mesh("room").find("wasabi").copy_to(node)
@@ -94,12 +94,19 @@ class Room:
         counter = model.find("counter").copy_to(ground)
         for texture in (*counter.find_all_textures(), *board.find_all_textures()):
             texture.set_minfilter(SamplerState.FT_linear)  # at this slant, mipmaps would blur the grain away
+        half_x, half_y = (mm / 2000 / scale for mm in scene.table.board_mm)
         if cards:
             board.remove_node()
+        elif wider := scene.table.board_mm != Table.board_mm:
+            board.set_h(parent, 0)
+            board.set_scale(half_x / BOARD_HALF[0], half_y / BOARD_HALF[1], 1)
         for prop in _PROPS:
             node = model.find(prop.name).copy_to(root)
             node.set_shader(assets.shader("piece"))
             node.set_pos_hpr(prop.right, prop.back, COUNTER_Z, prop.turn_deg, 0, 0)
+            if not cards and wider:
+                node.set_pos(node.get_pos() * (1 + max(math.hypot(half_x, half_y) - 0.11, 0) / node.get_pos().length()))
+                node.set_z(COUNTER_Z)
             if cards:
                 x, y, turn_deg = _BESIDE_CARDS[prop.name]
                 node.set_pos_hpr_scale(parent, (x, y, 0), (turn_deg, 0, 0), (_SIZE_BESIDE_CARDS,) * 3)

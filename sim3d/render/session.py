@@ -3,6 +3,7 @@
 from collections import deque
 
 from sim3d.engine.events import Event
+from sim3d.engine.layout import Layout
 from sim3d.engine.match import Match, apply_step, layout_of, pile_of, reopen_match
 from sim3d.engine.moves import Move
 from sim3d.engine.physical import Aim, Glimpse, Phase
@@ -106,7 +107,7 @@ class Session:
             apply_step(self.match, report)
             self.recorder.keep(self.match, report)
         self.glimpse, self.waiting, self._live, self._clock = None, False, False, 0.0
-        self.layout = layout_of(self.match, self.seat or 0)
+        self.layout: Layout = layout_of(self.match, self.seat or 0)
         view = self.match.view(self.seat or 0)
         self.skipping &= view.turns.begun == self.turn or isinstance(report, Opening)
         self.turn = view.turns.begun

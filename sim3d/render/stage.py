@@ -8,9 +8,9 @@ from panda3d.core import CardMaker, LMatrix4f, LQuaternionf, NodePath, Transpare
 
 from sim3d.engine.film import Frame, as_frame
 from sim3d.engine.geometry import Pose
-from sim3d.engine.physical import Spot
+from sim3d.engine.physical import STICK, Spot
 from sim3d.engine.pile import Pile
-from sim3d.engine.scene import Scene
+from sim3d.engine.scene import Scene, Table
 from sim3d.render import assets
 from sim3d.render.boxes import corners_of
 from sim3d.render.display import CASTS
@@ -28,7 +28,8 @@ class Stage:
     def __init__(self, world: NodePath, scene: Scene, pile: Pile) -> None:
         self.scene, self.size = scene, scene.size
         self.frame = as_frame(pile.poses)
-        self.scale = max(self.size[0] / assets.MESH_SIZE[0], self.height / 0.45, self.radius / 0.3)
+        board = math.hypot(*scene.table.board_mm) / 2000 / 0.29 * (scene.table.board_mm != Table.board_mm)
+        self.scale = max(self.size[0] / assets.MESH_SIZE[0], self.height / 0.45, self.radius / 0.3, board)
         self.changed = True
         self._root = world.attach_new_node("stage")
         self._root.set_shader_input("to_held", NOWHERE)
@@ -50,6 +51,11 @@ class Stage:
         self._die.set_shader(assets.shader("piece"))
         self._die.set_scale(DIE_SIZE * self.scale * 100)
         self._die.stash()
+        self._sticks = [assets.mesh("room").find("stick").copy_to(self._root) for _ in range(2)]
+        for stick in self._sticks:
+            stick.set_shader(assets.shader("piece"))
+            stick.stash()
+        self._stick_frame: Frame = np.empty((0, 7))
         self._die_pose: Pose | None = None
         self._die_showing: str | None = None
 
@@ -68,6 +74,15 @@ class Stage:
         self.frame[moved] = frame[moved]
         self.changed |= bool(len(moved))
 
+    def show_sticks(self, frame: Frame | None) -> None:
+        frame = np.empty((0, 7)) if frame is None else frame
+        if not np.array_equal(frame, self._stick_frame):
+            self._stick_frame, self.changed = frame, True
+            for stick in self._sticks:
+                stick.unstash() if len(frame) else stick.stash()
+            for stick, row in zip(self._sticks, frame, strict=False):
+                _place(stick, row)
+
     def tint(self, tints: Mapping[int, Tint]) -> None:
         """Paint pieces in one plain colour each."""
         if tints != self._tints:
@@ -81,7 +96,7 @@ class Stage:
             self._tints, self.changed = tints, True
 
     def open(self, piece: int, share: float, wasabi: bool) -> None:
-        open_piece(self._pieces[piece], share, wasabi)
+        open_piece(self._pieces[piece], share, wasabi, lift=0.011)
         self.changed = True
 
     def show_menu(self, shown: bool) -> None:
@@ -92,18 +107,20 @@ class Stage:
             card = CardMaker("sheet")
             card.set_frame(-0.06, 0.06, 0, 0.084)
             sheet = stand.attach_new_node(card.generate())
-            sheet.set_pos_hpr(0.15, 0.19, 0, -14, -14, 0)
+            sheet.set_pos_hpr(-0.125, 0.16, 0, 14, -14, 0)
             sheet.set_shader_off()
             sheet.set_two_sided(True)
             sheet.set_texture(assets.texture_of(MenuSheet(self.scene, 500, 350).paint()))
 
-    def haunt(self, piece: int | None, spots: Sequence[Spot] = (), over: str | None = None) -> None:
+    def haunt(
+        self, piece: int | None, spots: Sequence[Spot] = (), over: str | None = None, shading: bool = True
+    ) -> None:
         """Show a ghost of a hovering piece on each spot, and its shadow on what is beneath it."""
         to_held = NOWHERE
-        if piece is not None:
+        if piece is not None and shading:
             to_held = self._root.get_mat(self._pieces[piece]) * LMatrix4f.scale_mat(*(2 / s for s in assets.MESH_SIZE))
         self._root.set_shader_input("to_held", to_held)
-        haunting = (piece, [spot.name for spot in spots], over)
+        haunting = (piece, as_frame([spot.pose for spot in spots]).round(4).tolist(), over)
         if haunting != self._haunting:
             self._haunting, self.changed = haunting, True
             self._ghosts.get_children().detach()
@@ -127,7 +144,11 @@ class Stage:
 
     def light(self, eye: Array) -> None:
         die = corners_of(as_frame([self._die_pose] if self._die_pose else []), (DIE_SIZE * self.scale * 0.9,) * 3)
-        self._room.light(self.frame[:, :3], eye, np.concatenate([corners_of(self.frame, self.size), die]))
+        self._room.light(
+            self.frame[:, :3],
+            eye,
+            np.concatenate([corners_of(self.frame, self.size), die, corners_of(self._stick_frame, STICK)]),
+        )
 
     def remove(self) -> None:
         self._root.remove_node()

@@ -16,6 +16,7 @@ from sim3d.render.orbit import Array, Orbit, Viewpoint
 from sim3d.render.pointer import Input, Key, Moved, Pointer, Pressed, Released
 from sim3d.render.screens.menu import MenuScreen
 from sim3d.render.screens.play import PlayScreen
+from sim3d.render.screens.race import RaceScreen
 from sim3d.render.screens.replay import ReplayScreen
 from sim3d.render.screens.screen import Screen
 from sim3d.render.screens.seats import SeatScreen
@@ -94,7 +95,8 @@ class Window:
         self.show(SeatScreen(self, game, evening, players))
 
     def play(self, evening: Evening, seed: int | None = None, from_menu: bool = False) -> None:
-        screen = TableScreen if issubclass(evening.setup.game, TableGame) else PlayScreen
+        game = evening.setup.game
+        screen = TableScreen if issubclass(game, TableGame) else RaceScreen if game.race else PlayScreen
         self.show(screen(self, evening, fresh_seed() if seed is None else seed, from_menu))
 
     def replay(self, reel: Reel | Story, back: Callable[[], None] | None = None) -> None:

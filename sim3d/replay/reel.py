@@ -1,8 +1,10 @@
 """A recording as one stretch of time, which can be looked at anywhere."""
 
 import bisect
+import dataclasses
 import functools
 import itertools
+import math
 import os
 from dataclasses import dataclass
 
@@ -12,6 +14,7 @@ from numpy.typing import NDArray
 from sim3d.engine.errors import BadInput
 from sim3d.engine.film import FRAMES_PER_S, Film, Frame, as_frame, blend
 from sim3d.engine.geometry import MM
+from sim3d.engine.match import game_of, layout_of
 from sim3d.engine.physical import Glimpse, Outcome, Phase
 from sim3d.engine.recording import Recording, read_recording
 from sim3d.engine.registry import find_game
@@ -34,6 +37,7 @@ class Shot:
     turn: int
     caption: str
     fell_s: float | None  # on the reel
+    sticks: Film | None = None
 
 
 class Reel:
@@ -45,7 +49,9 @@ class Reel:
         for step, (turn, caption) in zip(recording.steps, _captions(recording), strict=True):
             if outcome := step.outcome:
                 fell_s = None if outcome.fell_s is None else self.seconds + outcome.fell_s
-                self.shots.append(Shot(self.seconds, outcome.film, outcome.piece, step.seat, turn, caption, fell_s))
+                self.shots.append(
+                    Shot(self.seconds, outcome.film, outcome.piece, step.seat, turn, caption, fell_s, outcome.sticks)
+                )
                 self.seconds += outcome.film.seconds
         self._starts = [shot.start_s for shot in self.shots]
         self.turn_starts = [next(shots).start_s for _, shots in itertools.groupby(self.shots, lambda shot: shot.turn)]
@@ -63,10 +69,48 @@ class Reel:
         shot = self.shot_at(seconds)
         if shot is None:
             return as_frame(self.opening.pile.poses)
-        frames = _unpacked(shot.film)
-        place = min(max((seconds - shot.start_s) * FRAMES_PER_S, 0), len(frames) - 1)
-        index = int(place)
-        return blend(frames[index], frames[min(index + 1, len(frames) - 1)], place - index)
+        return _frame_of(shot.film, seconds - shot.start_s)
+
+    def sticks_at(self, seconds: float) -> Frame | None:
+        shot = self.shot_at(seconds)
+        return (
+            _frame_of(shot.sticks, seconds - shot.start_s) if shot and shot.sticks and seconds < self.seconds else None
+        )
+
+
+class RaceReel(Reel):
+    """Every seat's moves run side by side, each ending at the time on its own clock."""
+
+    def __init__(self, recording: Recording) -> None:
+        super().__init__(dataclasses.replace(recording, steps=()))
+        matches = list(positions(recording))
+        self.lanes: list[range] = [layout_of(matches[0], seat).pieces for seat in range(len(self.opening.players))]
+        self.finish_s = math.inf  # of the first seat that has no more to do
+        for step, (before, match) in zip(recording.steps, itertools.pairwise(matches), strict=True):
+            seat = step.seat or 0
+            was_s, clock_s = (game_of(each).clock_s(seat) for each in (before, match))
+            self.finish_s = self.finish_s if seat in match.to_move else min(self.finish_s, clock_s)
+            self.seconds = max(self.seconds, clock_s)
+            if outcome := step.outcome:
+                caption = f"{self.opening.players[seat].name} {match.view(seat).events[-1]}"
+                self.shots.append(
+                    Shot(max(clock_s - outcome.film.seconds, was_s), outcome.film, None, seat, 0, caption, None)
+                )
+        self.shots.sort(key=lambda shot: shot.start_s)
+        self.seconds, self._starts = min(self.seconds, self.finish_s), [shot.start_s for shot in self.shots]
+
+    def frame_at(self, seconds: float) -> Frame:
+        frame, begun = as_frame(self.opening.pile.poses), self.shots[: bisect.bisect_right(self._starts, seconds)]
+        for seat, shot in {shot.seat or 0: shot for shot in begun}.items():
+            frame[self.lanes[seat]] = _frame_of(shot.film, seconds - shot.start_s)[self.lanes[seat]]
+        return frame
+
+
+def _frame_of(film: Film, seconds: float) -> Frame:
+    frames = _unpacked(film)
+    place = min(max(seconds * FRAMES_PER_S, 0), len(frames) - 1)
+    index = int(place)
+    return blend(frames[index], frames[min(index + 1, len(frames) - 1)], place - index)
 
 
 @functools.lru_cache(maxsize=4)
@@ -89,8 +133,10 @@ def _captions(recording: Recording) -> list[tuple[int, str]]:
 def read_reel(path: str | os.PathLike[str]) -> Reel | Story:
     recording = read_recording(path)
     try:
-        game = recording.opening.game
-        return Story(recording) if game and issubclass(find_game(game), TableGame) else Reel(recording)
+        game = find_game(recording.opening.game) if recording.opening.game else None
+        if game and issubclass(game, TableGame):
+            return Story(recording)
+        return RaceReel(recording) if game and game.race else Reel(recording)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
 

@@ -12,7 +12,7 @@ CASES = [(game.id, *case) for game in all_games() for case in conformance.cases(
 
 @pytest.mark.parametrize(("game", "players", "options"), CASES, ids=str)
 def test_every_game_conforms(game, players, options):
-    slow = game in ("order-up", "remember-three", "no-touching", "rows-of-twelve")
+    slow = game in ("order-up", "remember-three", "no-touching", "rows-of-twelve", "sushi-dominoes", "packing-puzzle")
     conformance.check(game, players, options, games=1 if slow else 3)
 
 

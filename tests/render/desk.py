@@ -97,13 +97,16 @@ class Desk:
             image.save(Path(folder) / f"{name}.png")
         return image
 
-    def sit(self, kinds="you", seed=0, scene=None, physics=None, game="sushi-tower", **options):
+    def begin(self, kinds="you", seed=0, scene=None, physics=None, game="sushi-tower", **options):
         """Begins a game, as `sushi play` would."""
         options = {"die": False, **options} if game == "sushi-tower" else options
         game = find_game(game)
         seats = seats_for(game, kinds.split(","))
         setup = game.set_up([seat.player for seat in seats], options, scene, find_level(physics))
         self.window.play(Evening(setup, seats), seed)
+
+    def sit(self, *arguments, **named):
+        self.begin(*arguments, **named)
         self.until(lambda: self.screen.session.match)
         self.settle()
         return self.screen.session

@@ -55,9 +55,6 @@ class TableGame(Game):
         if self.onlooker:
             self.onlooker(self, event)
 
-    def name(self, seat: int) -> str:
-        return self.setup.players[seat].name
-
     def state(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in _ENGINE}
 

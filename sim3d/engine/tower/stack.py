@@ -7,10 +7,10 @@ from statistics import fmean
 
 from sim3d.engine.errors import BadInput
 from sim3d.engine.geometry import MM, Pose, Vector, add, dot, reach, skew, towards, turned
-from sim3d.engine.physical import Carry, Guide, Probe, Spot, Task
+from sim3d.engine.physical import Spot
 from sim3d.engine.pile import Pile
 from sim3d.engine.scene import Scene
-from sim3d.engine.tower.moves import PLACES, Drag, Pull, Slot, Tap
+from sim3d.engine.tower.moves import PLACES, Slot
 
 PLACING_GAP = 1 * MM  # from the neighbour; any less and a trembling hand lands the piece on its edge
 
@@ -53,27 +53,26 @@ class Stack:
         gaps = [Slot(height, place) for place, piece in zip(PLACES, self.layers[-1], strict=True) if piece is None]
         return gaps or [Slot(height + 1, place) for place in PLACES]
 
-    def moved(self, source: Slot, target: Slot) -> "Stack":
-        layers = [list(layer) for layer in self.layers] + [[None] * len(PLACES)] * (target.layer > len(self.layers))
-        layers[target.layer - 1][PLACES.index(target.place)] = self[source]
-        layers[source.layer - 1][PLACES.index(source.place)] = None
+    def without(self, slot: Slot) -> "Stack":
+        return self._setting(slot, None)
+
+    def topped(self, place: str, piece: int) -> "Stack":
+        slot = Slot(self.open_slots()[0].layer, place)
+        return Stack(self.layers + ((None,) * len(PLACES),) * (slot.layer > len(self.layers)))._setting(slot, piece)
+
+    def _setting(self, slot: Slot, piece: int | None) -> "Stack":
+        layers = [list(layer) for layer in self.layers]
+        layers[slot.layer - 1][PLACES.index(slot.place)] = piece
         return Stack(tuple(map(tuple, layers)))
 
-    def task(self, scene: Scene, pile: Pile, move: Tap | Pull | Drag) -> Task:
-        piece = self[move.slot]
-        forward = _forward(move.slot.layer, pile.poses[piece])
-        if isinstance(move, Tap):
-            return Probe(piece, forward, move.firm)
-        if isinstance(move, Drag):
-            return Guide(piece, tuple(self._spot(scene, pile, slot, piece) for slot in self.open_slots()))
-        outward = _across(move.slot.layer, forward) + (math.pi if move.slot.place == "a" else 0)
-        heading = {"forward": forward, "back": forward + math.pi, "sideways": outward}[move.way]
-        spot = self._spot(scene, pile, Slot(self.open_slots()[0].layer, move.to), piece, move.shift_mm * MM)
-        return Carry(piece, heading, move.speed_mm_s * MM, spot)
+    def heading(self, pile: Pile, slot: Slot, way: str) -> float:
+        forward = _forward(slot.layer, pile.poses[self[slot]])
+        outward = _across(slot.layer, forward) + (math.pi if slot.place == "a" else 0)
+        return {"forward": forward, "back": forward + math.pi, "sideways": outward}[way]
 
-    def _spot(self, scene: Scene, pile: Pile, slot: Slot, held: int, shift: float = 0.0) -> Spot:
+    def spot(self, scene: Scene, pile: Pile, to: str, held: int, shift: float = 0.0) -> Spot:
         """Square on the layer beneath, wherever that has wandered, and clear of the neighbours."""
-        _, width, thickness = scene.size
+        slot, (_, width, thickness) = Slot(self.open_slots()[0].layer, to), scene.size
         pitch = width + PLACING_GAP
         below = slot.layer - 1
         beneath = {place: piece for place, piece in enumerate(self.layers[below - 1]) if piece is not None}

@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sim3d.engine.geometry import MM, Pose, turned
@@ -37,6 +38,7 @@ class TowerView(View):
     taps: tuple[Felt, ...]  # this turn's
     tries: int  # this turn's taps and unfinished pulls
     scores: tuple[int, ...]
+    aside: tuple[SeenPiece, ...]  # on the table, in the order in which they came there
 
     @property
     def layers(self) -> tuple[str, ...]:
@@ -50,7 +52,7 @@ class TowerView(View):
         return Stack(tuple(tuple(numbers.get(Slot(layer, place)) for place in PLACES) for layer in layers))
 
 
-def see(stack: Stack, pile: Pile, scene: Scene) -> tuple[SeenPiece, ...]:
+def see(stack: Iterable[tuple[Slot, int]], pile: Pile, scene: Scene) -> tuple[SeenPiece, ...]:
     seen = []
     for slot, piece in stack:
         pose = pile.poses[piece]
@@ -68,8 +70,8 @@ def imagine_pile(view: TowerView, rng: random.Random) -> Pile:
     toppings, thicknesses, poses = list(bystanders.toppings), list(bystanders.thicknesses), list(bystanders.poses)
     slip = {tap.piece: tap.slip_mm if tap.loose else -1.0 for tap in view.taps if not tap.firm}
     floor = 0.0
-    for layer in range(1, view.pieces[-1].slot.layer + 1):
-        pieces = [piece for piece in view.pieces if piece.slot.layer == layer]
+    for layer in range(not view.aside, view.pieces[-1].slot.layer + 1):
+        pieces = [piece for piece in (*view.aside, *view.pieces) if piece.slot.layer == layer]
         rng.shuffle(pieces)
         pieces.sort(key=lambda piece: -slip.get(piece.number, 0.0))
         drawn = sorted(draw_thicknesses(scene, len(pieces), rng))
@@ -77,5 +79,5 @@ def imagine_pile(view: TowerView, rng: random.Random) -> Pile:
             toppings[piece.number], thicknesses[piece.number] = letters[piece.topping], thickness
             at = (piece.x_mm * MM, piece.y_mm * MM, floor + thickness / 2)
             poses[piece.number] = Pose(at, turned(yaw=math.radians(piece.yaw_deg)))
-        floor += max(drawn, default=scene.size[2])
+        floor += max(drawn, default=scene.size[2]) * (layer > 0)
     return Pile("".join(toppings), tuple(thicknesses), tuple(poses))

@@ -16,6 +16,7 @@ from sim3d.engine.scene_file import parse_scene
 from sim3d.lab.bench.figures import Bench, Figure
 from sim3d.lab.bench.staged import FRESH, IDEAL, tower
 from sim3d.physics.full import Full
+from sim3d.physics.hand import Tremor
 from sim3d.physics.rig import Rig
 from sim3d.physics.world import World
 
@@ -73,7 +74,7 @@ def pull_force(heading_deg: float, third_layer: str = ".#.") -> tuple[float, flo
     turn, piece = turned(yaw=math.radians(heading_deg)), 6 + (third_layer[0] == "#")
     pile = lay_out(scene, 0)
     pile = replace(pile, poses=tuple(Pose(rotate(turn, at), compose(turn, own)) for at, own in pile.poses))
-    stepper = Full().begin(scene, pile, Guide(piece, ()), stream(0, "tremor"))
+    stepper = Full().stepper(scene, pile, Guide(piece, ()), Tremor(0, stream(0, "tremor")))
     world, samples = stepper.world, []
     for tick in range(70):
         x_mm, y_mm, _ = rotate(turn, (0.2 * tick, 0.0, 0.0))

@@ -108,13 +108,9 @@ class FlatPile:
         return np.array([root(piece) for piece in range(len(heap))], dtype=np.intp)
 
     @functools.cached_property
-    def bearing(self) -> Bearing | None:
-        """None if the pile cannot stand, or if some piece is not resting at all."""
+    def _springs(self) -> tuple[Links, Indices, Indices]:
+        """Also each piece's place among the unknowns, and that of the two pieces at each point."""
         count, lever = len(self.frame), self.size[0] / 2
-        nearest = np.full(count, np.inf)
-        np.minimum.at(nearest, self.upper, self._gaps)
-        if nearest.max() > _RESTING:
-            return None
         rank = np.empty(count, np.intp)
         rank[np.lexsort((self.frame[:, 2], self.heaps))] = np.arange(count)
         on_piece = (self.lower != TABLE)[:, None]
@@ -124,12 +120,29 @@ class FlatPile:
         ones = np.ones((len(lower), 1))
         above, beneath = ((self.points - self.frame[pieces, :2]) / lever for pieces in (self.upper, lower))
         values = np.concatenate([ones, above, -ones * on_piece, -beneath * on_piece], axis=1)
-        links = Links((3 * ranks[:, :, None] + np.arange(3)).reshape(-1, 6), values, 3 * count)
-        loads = np.zeros(3 * count)
-        loads[::3] = 1
-        borne = bear(links, (self._gaps + _SLOP) / MICRON, self._sink / MICRON / self._shares, loads)
-        if borne is None:
+        return Links((3 * ranks[:, :, None] + np.arange(3)).reshape(-1, 6), values, 3 * count), rank, ranks
+
+    def _bear(self, x: float, y: float) -> tuple[Array, Array] | None:
+        """With every centre of mass shifted so far."""
+        loads = np.tile([1, 2 * x / self.size[0], 2 * y / self.size[0]], len(self.frame))
+        return bear(self._springs[0], (self._gaps + _SLOP) / MICRON, self._sink / MICRON / self._shares, loads)
+
+    def holds(self, margin: float) -> bool:
+        """Whether it would still stand with every centre of mass shifted this far, in any one direction."""
+        shifted = (self._bear(x * margin, y * margin) for x, y in _ROUND.tolist())
+        tilts = (np.inf if borne is None else np.abs(borne[1].reshape(-1, 3)[:, 1:]).max() for borne in shifted)
+        return self.bearing is not None and all(tilt * MICRON < FLAT * self.size[0] / 2 for tilt in tilts)
+
+    @functools.cached_property
+    def bearing(self) -> Bearing | None:
+        """None if the pile cannot stand, or if some piece is not resting at all."""
+        count, lever = len(self.frame), self.size[0] / 2
+        nearest = np.full(count, np.inf)
+        np.minimum.at(nearest, self.upper, self._gaps)
+        if nearest.max() > _RESTING or (borne := self._bear(0, 0)) is None:
             return None
+        (_, rank, ranks), on_piece = self._springs, (self.lower != TABLE)[:, None]
+        lower, ones = np.where(on_piece[:, 0], self.lower, self.upper), np.ones((len(ranks), 1))
         forces, movement = borne[0], borne[1].reshape(-1, 3)[rank] * MICRON
         tilts = movement[:, 1:] / lever
         if np.abs(tilts).max() > FLAT:

@@ -10,11 +10,12 @@ import numpy as np
 
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas
+from sim3d.render.director import overview
 from sim3d.render.evening import Evening
 from sim3d.render.orbit import framing
 from sim3d.render.pointer import Input, Key
 from sim3d.render.screens import table_hud
-from sim3d.render.screens.hud import MARGIN
+from sim3d.render.screens.hud import MARGIN, counted
 from sim3d.render.screens.replay import ReplayScreen
 from sim3d.render.screens.screen import Screen
 from sim3d.render.screens.table_replay import TableReplayScreen
@@ -58,7 +59,15 @@ class EndScreen(Screen):
         if len(names) == len(seats) - 1:
             loser = next(seat.name for number, seat in enumerate(seats) if number not in result.winners)
             return "You lose" if loser == "You" else f"{loser} loses"
-        return "Nobody wins" if not names else "A tie" if len(names) == len(seats) else f"{' and '.join(names)} win!"
+        return (
+            ("A draw" if any(result.payoffs) else "Nobody wins")
+            if not names
+            else "Everybody wins!"
+            if min(result.payoffs) == 1
+            else "A tie"
+            if len(names) == len(seats)
+            else f"{' and '.join(names)} win!"
+        )
 
     def _rematch(self) -> None:
         self.window.play(self.evening, from_menu=True)
@@ -106,14 +115,21 @@ class EndScreen(Screen):
 
 
 class PileEndScreen(EndScreen):
-    def __init__(self, window: "Window", evening: Evening, note: str, reel: Reel) -> None:
+    def __init__(
+        self, window: "Window", evening: Evening, note: str, reel: Reel, explanations: Sequence[str] = ()
+    ) -> None:
         super().__init__(window, evening, note)
-        self._reel = reel
+        self._reel, self.explanations = reel, explanations
+
+    @property
+    def reason(self) -> str:
+        return f"{self._result.reason}." if self.evening.setup.game.race else super().reason
 
     def show(self) -> None:
         stage, orbit = self.window.stage, self.window.orbit
         stage.show(self._reel.frame_at(self._reel.seconds))
-        view = framing(stage.height, stage.radius, orbit.goal)
+        stage.show_sticks(None)
+        view = overview(stage, self._reel, orbit.goal)
         if self._reel.fall:  # the heap, but for its furthest strays
             low, high = np.percentile(stage.frame[:, :2], (10, 90), axis=0)
             x, y = ((low + high) / 2).tolist()
@@ -150,7 +166,7 @@ class TableEndScreen(EndScreen):
         if not self.together:
             return super().headline
         unfinished = self.evening.setup.game.lowest_wins and not self._result.payoffs[0]
-        return "Unfinished" if unfinished else table_hud.counted(self._result.scores[0], self.stage.spread.unit)
+        return "Unfinished" if unfinished else counted(self._result.scores[0], self.stage.spread.unit)
 
     def watch(self) -> None:
         self.window.show(TableReplayScreen(self.window, self._story, self._return))

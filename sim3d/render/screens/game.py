@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 from sim3d.engine.errors import BadInput
 from sim3d.render.backstage import Trouble
@@ -20,7 +20,7 @@ NOTICE_S = 3.5
 
 
 class GameScreen(Screen):
-    controls: ClassVar[Sequence[tuple[str, str]]]
+    controls: Sequence[tuple[str, str]]
 
     def __init__(self, window: "Window", evening: Evening, from_menu: bool) -> None:
         super().__init__(window)

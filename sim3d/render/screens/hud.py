@@ -1,5 +1,6 @@
 """The parts of the HUD during a game."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,8 @@ from sim3d.engine.layout import Layout
 from sim3d.engine.moves import Felt
 from sim3d.engine.physical import Spot
 from sim3d.engine.scene import Topping
+from sim3d.engine.setup import Setup
+from sim3d.engine.table.spread import Spread
 from sim3d.render import palette
 from sim3d.render.boxes import corners_of, outline, pick, showing_corners
 from sim3d.render.canvas import Box, Canvas
@@ -45,13 +48,27 @@ def draw_turn(canvas: Canvas, about: str, seat: Seat, prompt: str, die: str | No
     return box.bottom
 
 
-def draw_scores(canvas: Canvas, y: float, seats: Sequence[Seat], mover: int | None, layout: Layout) -> None:
-    box = canvas.panel(Box(MARGIN, y, SIDE_WIDTH, 16 + 28 * len(seats)))
-    for index, (seat, score) in enumerate(zip(seats, layout.scores, strict=True)):
-        middle, ink = box.y + 22 + 28 * index, palette.CREAM if index == mover else palette.MUTED
-        canvas.dot(box.x + 28, middle, 8, palette.seat_colour(seat.colour), palette.CREAM if index == mover else None)
-        canvas.text(seat.name, box.x + 46, middle, 16, ink, fit=145)
-        canvas.text(f"{score} {layout.score_unit}", box.right - 16, middle, 14, ink, 1)
+def draw_scores(canvas: Canvas, y: float, setup: Setup, shown: Layout | Spread, movers: Sequence[int]) -> float:
+    """Each with how it comes about. Returns where the panel ends."""
+    notes = [canvas.wrap(note, 13, SIDE_WIDTH - 62) if note else [] for note in shown.notes or [""] * len(shown.scores)]
+    box = canvas.panel(Box(MARGIN, y, SIDE_WIDTH, 16 + sum(28 + 18 * len(lines) for lines in notes)))
+    y += 22
+    for seat, (player, score, lines) in enumerate(zip(setup.players, shown.scores, notes, strict=True)):
+        moving = seat in movers
+        ink = palette.CREAM if moving else palette.MUTED
+        canvas.dot(box.x + 28, y, 8, palette.seat_colour(player.colour), palette.CREAM if moving else None)
+        canvas.text(player.name, box.x + 46, y, 16, ink, fit=145)
+        canvas.text("?" if score is None else counted(score, shown.unit), box.right - 16, y, 14, ink, 1)
+        for line in lines:
+            canvas.text(line, box.x + 46, (y := y + 18) + 3, 13, palette.MUTED, fit=SIDE_WIDTH - 56)
+        y += 28
+    return box.bottom
+
+
+def counted(score: int, unit: str) -> str:
+    if unit == "yen":
+        return f"\N{YEN SIGN}{score:,}"
+    return f"{score} {re.sub('ies$', 'y', unit).removesuffix('s') if score == 1 else unit}"
 
 
 def draw_menu_tags(canvas: Canvas, toppings: Sequence[Topping], die: str | None, with_die: bool) -> None:
@@ -76,10 +93,10 @@ def draw_menu_tags(canvas: Canvas, toppings: Sequence[Topping], die: str | None,
             canvas.dot(box.middle[0], box.bottom - 13, 7.5, palette.DIE.get(topping.die, palette.MUTED), "#5a4630")
 
 
-def draw_log(canvas: Canvas, lines: Sequence[str]) -> None:
+def draw_log(canvas: Canvas, lines: Sequence[str], y: float) -> None:
     if lines:
         width = min(max(canvas.measure(line, 13) for line in lines) + 24, 330)
-        box = Box(canvas.width - MARGIN - width, MARGIN + 146, width, 21 * len(lines) + 12)
+        box = Box(canvas.width - MARGIN - width, y, width, 21 * len(lines) + 12)
         canvas.slab(box, palette.PANEL)
         for row, line in enumerate(lines):
             ink = palette.CREAM if row == len(lines) - 1 else palette.MUTED

@@ -35,7 +35,8 @@ _LEAST_TILE = (172, 142)
 def set_shop_window(window: "Window", scene: Scene, shift: float) -> None:
     """A table that is only there to be looked at, beside a panel."""
     stage = window.set_stage(scene, lay_out(scene, 5))
-    window.orbit.goal = replace(framing(stage.height, stage.radius, Viewpoint()), shift=shift)
+    like = Viewpoint() if stage.height > stage.radius else Viewpoint(pitch=0.6)
+    window.orbit.goal = replace(framing(stage.height, stage.radius, like), shift=shift)
 
 
 def _recent() -> list[tuple[str, Path]]:
@@ -62,7 +63,9 @@ class MenuScreen(Screen):
         super().__init__(window)
         self.players: int | None = None  # show only the games for so many
         self.suggested: type[Game] | None = None
-        self._games = sorted(all_games(), key=lambda game: (game.scene == "cards", game.scene != "tower", game.title))
+        self._games = sorted(
+            all_games(), key=lambda game: (game.scene == "cards", not game.physical, game.scene != "tower", game.title)
+        )
         self._page, self._per_page = 0, len(self._games)
         self._recent: list[tuple[str, Path]] | None = None  # while their sheet is open
         self._problem = ""

@@ -2,6 +2,8 @@
 
 import math
 from collections import deque
+from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,15 +11,16 @@ import numpy as np
 from sim3d.engine.events import Event
 from sim3d.engine.film import as_frame
 from sim3d.engine.match import pile_of, recording_of
-from sim3d.engine.moves import Felt, Rolled
+from sim3d.engine.moves import Felt, Opened, Rolled
 from sim3d.engine.physical import Phase
 from sim3d.engine.pile import lay_out
 from sim3d.render import palette
-from sim3d.render.canvas import Canvas
+from sim3d.render.canvas import Box, Canvas
 from sim3d.render.die import ROLL_S, die_pose
 from sim3d.render.director import Director
 from sim3d.render.evening import Evening
-from sim3d.render.fingers import Fingers
+from sim3d.render.fingers import PINCHES, Fingers
+from sim3d.render.menu_sheet import MenuSheet
 from sim3d.render.pointer import Input, Key, Pressed
 from sim3d.render.screens import hud, sheets
 from sim3d.render.screens.ending import PileEndScreen
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
     from sim3d.render.window import Window
 
 READ_DIE_S = 0.35  # the die lies still this long before the game goes on
+OPENING_S = 0.8
 LOG_LINES = 4
 
 _HINTS = {
@@ -49,7 +53,7 @@ _ADVICE = {
 
 
 class PlayScreen(GameScreen):
-    controls = sheets.TOWER_CONTROLS
+    controls: Sequence[tuple[str, str]] = sheets.TOWER_CONTROLS
 
     def __init__(self, window: "Window", evening: Evening, seed: int, from_menu: bool) -> None:
         super().__init__(window, evening, from_menu)
@@ -59,6 +63,8 @@ class PlayScreen(GameScreen):
         self.fingers = Fingers(self.session, self._stage, window.orbit, window.pointer, self._say)
         self._log: deque[str] = deque(maxlen=LOG_LINES)
         self._rolls: deque[Rolled] = deque()  # still to be shown
+        self._openings: deque[Opened] = deque()  # still to be shown, before any roll
+        self._opening_s = 0.0
         self._roll_s, self._roll_heading = 0.0, 0.0
         self._show_loads = self._was_waiting = False
         self._heard: tuple[Phase | None, bool] = (None, False)
@@ -66,7 +72,7 @@ class PlayScreen(GameScreen):
     @property
     def ready(self) -> bool:
         """A person may take hold of a piece."""
-        return self.session.persons_turn and not (self.session.waiting or self._rolls or self._sheet)
+        return self.session.persons_turn and not (self.session.waiting or self._rolls or self._openings or self._sheet)
 
     @property
     def busy(self) -> bool:
@@ -100,6 +106,8 @@ class PlayScreen(GameScreen):
         if event == Key("space"):
             self.session.skipping = not self.session.persons_turn
             self._skip_rolls()
+        elif isinstance(event, Key) and event.name in ("1", "2", "3"):
+            self.fingers.pinch = list(PINCHES)[int(event.name) - 1]
         elif event == Key("l"):
             self._show_loads = not self._show_loads
         elif event == Key("c"):
@@ -120,7 +128,9 @@ class PlayScreen(GameScreen):
         self._was_waiting = session.waiting
         if self._sheet and not session.waiting:
             return
-        if self._rolls:
+        if self._openings:
+            self._show_opening(seconds)
+        elif self._rolls:
             self._roll(seconds)
         elif news := session.advance(seconds):
             self._hear(news)
@@ -130,12 +140,19 @@ class PlayScreen(GameScreen):
             return
         glimpse = session.glimpse
         stage.show(glimpse.frame if glimpse else as_frame(pile_of(session.match).poses))
+        layout = session.layout
+        stage.show_sticks(glimpse.sticks if glimpse else None)
+        stage.show_menu(layout.menu)
+        self.controls = sheets.HEAP_CONTROLS if layout.anywhere else sheets.TOWER_CONTROLS
         if not self._sheet or not session.waiting:
             self.fingers.update()
         choosing = glimpse is not None and self.fingers.phase is Phase.HOVERING
         stage.haunt(*((glimpse.piece, glimpse.spots, glimpse.over) if glimpse and choosing else (None,)))
         stage.tint(self._tints())
-        self._director.follow(glimpse, carrying=self.fingers.phase in (Phase.RISING, Phase.HOVERING, Phase.PLACING))
+        # The camera goes to the top with a piece, unless the pile is low or the piece is bound for the table.
+        upward = bool(layout.pinch_n) if layout.anywhere else bool(glimpse and glimpse.spots and glimpse.spots[0].on)
+        self._director.frame(layout.radius_mm, layout.pitch_deg)
+        self._director.follow(glimpse, upward and self.fingers.phase in (Phase.RISING, Phase.HOVERING, Phase.PLACING))
         self._listen()
         if session.match.result:
             self._end()
@@ -145,11 +162,25 @@ class PlayScreen(GameScreen):
             if isinstance(event, Rolled):
                 self._rolls.append(event)
                 continue
+            if isinstance(event, Opened):
+                self._openings.append(event)
+                continue
             self._log.append(f"{self.session.evening.seats[event.seat].name} {event}")
             if isinstance(event, Felt) and not self.session.skipping:
                 self.window.speaker.play("loose" if event.loose else "tight")
         if self.session.recorder.unsaved:
             self._say(self.session.recorder.unsaved)
+
+    def _show_opening(self, seconds: float) -> None:
+        opened, self._opening_s = self._openings[0], self._opening_s + seconds * (4 if self.session.skipping else 1)
+        takes_s = OPENING_S * (2 if opened.penalty else 1)
+        share = min(max(min(self._opening_s, takes_s - self._opening_s) / 0.2, 0.0), 1.0)
+        self._stage.open(opened.piece, share, bool(opened.penalty))
+        if opened.penalty and share == 1:
+            self._say(f"Wasabi! {opened.penalty}")
+        if self._opening_s >= takes_s:
+            self._log.append(f"{self.session.evening.seats[opened.seat].name} {self._openings.popleft()}")
+            self._opening_s = 0.0
 
     def _listen(self) -> None:
         glimpse = self.session.glimpse
@@ -196,7 +227,7 @@ class PlayScreen(GameScreen):
         reel = Reel(recording_of(session.match))
         self._stage.tint({})
         self._stage.show_die(None)
-        ending = PileEndScreen(window, session.evening, session.recorder.announce(), reel)
+        ending = PileEndScreen(window, session.evening, session.recorder.announce(), reel, session.layout.notes)
         if reel.fall:
             window.show(FallScreen(window, reel, ending.show))
         else:
@@ -220,13 +251,20 @@ class PlayScreen(GameScreen):
             die, prompt = None, "Rolling the die…"
         elif self._rolls and self._rolls[0].again:
             die, prompt = self._rolls[0].face, f"No {self._rolls[0].face} to be had: roll again"
-        elif self.fingers.phase not in (None, Phase.PULLING):
-            prompt = "Stack it on top"
+        elif self.fingers.phase is Phase.HOVERING:
+            prompt = "Set it down" if layout.anywhere else "Stack it on top"
+        elif self._openings:
+            mover, prompt = self._openings[0].seat, "Is there wasabi in it?"
         about = f"{setup.game.japanese}   Turn {session.turn}, {layout.status}"
         y = hud.draw_turn(canvas, about, seats[mover], prompt, (die or "?") if layout.die_faces else None)
-        hud.draw_scores(canvas, y + 8, seats, mover, layout)
-        hud.draw_menu_tags(canvas, setup.scene.topping[:8], die, bool(layout.die_faces))
-        hud.draw_log(canvas, list(self._log))
+        y = hud.draw_scores(canvas, y + 8, setup, layout, [mover])
+        if layout.pinch_n:
+            self._draw_pinches(canvas, y + 8)
+        if layout.menu:
+            canvas.picture(partial(MenuSheet, setup.scene), Box(canvas.width - hud.MARGIN - 330, hud.MARGIN, 330, 250))
+        elif not layout.anywhere:
+            hud.draw_menu_tags(canvas, setup.scene.topping[:8], die, bool(layout.die_faces))
+        hud.draw_log(canvas, list(self._log), hud.MARGIN + (258 if layout.menu else 0 if layout.anywhere else 146))
         if self._show_loads:
             hud.draw_tag(
                 canvas,
@@ -237,19 +275,30 @@ class PlayScreen(GameScreen):
             )
         if not session.persons_turn:
             hud.draw_hint(canvas, "Skipping…" if session.skipping else "Space: skip this turn")
+        elif layout.anywhere and self.fingers.phase is Phase.HOVERING:
+            hud.draw_hint(canvas, "Release or click to set it down     Wheel, Q, E: turn")
+        elif layout.anywhere and not self.fingers.phase:
+            hud.draw_hint(canvas, "Click or drag a piece to pick it up     Drag elsewhere: orbit     Wheel: zoom")
         elif self.fingers.phase:
             hud.draw_hint(canvas, _HINTS[self.fingers.phase])
         elif not any(handle.tap for handle in layout.handles.values()):
-            hud.draw_hint(canvas, "Drag the outlined piece the rest of the way     Drag elsewhere: orbit")
+            hud.draw_hint(canvas, "Drag the outlined piece     Drag elsewhere: orbit")
         else:
             hud.draw_hint(canvas, "Click a piece: tap     Drag it: pull     Drag elsewhere: orbit     Wheel: zoom")
+
+    def _draw_pinches(self, canvas: Canvas, y: float) -> None:
+        box = canvas.panel(Box(hud.MARGIN, y, hud.SIDE_WIDTH, 52))
+        canvas.text("Pinch", box.x + 16, box.middle[1], 15, palette.MUTED)
+        for place, name in enumerate(PINCHES):
+            choose = partial(setattr, self.fingers, "pinch", name)
+            canvas.button(name, Box(box.x + 70 + 74 * place, y + 8, 70, 36), choose, self.fingers.pinch == name, 15)
 
     def _draw_on_pieces(self, canvas: Canvas) -> None:
         session, stage, orbit, fingers = self.session, self._stage, self.window.orbit, self.fingers
         glimpse = session.glimpse
         if (glimpse is None or (glimpse.tap and not glimpse.fallen)) and not self._rolls:
             allowed = [piece for piece, handle in session.layout.handles.items() if not handle.refusal]
-            few = 2 * len(allowed) < len(stage.frame)
+            few = 2 * len(allowed) < len(stage.frame) and not (session.layout.anywhere or session.layout.menu)
             if len(allowed) == 1:
                 hud.draw_outline(canvas, stage, orbit, allowed[0], palette.GOLD)
             for piece, handle in session.layout.handles.items():
@@ -275,5 +324,7 @@ class PlayScreen(GameScreen):
             hud.draw_outline(canvas, stage, orbit, hit.piece, palette.ALARM if handle.refusal else palette.CREAM)
             advice = handle.refusal or (_ADVICE[handle.felt.feel] if handle.felt else "")
             x, y = canvas.to_points(at)
+            if self.session.layout.pinch_n and self.session.layout.anywhere and not advice:
+                advice = f"Grip it {abs(fingers.grip_mm(hit)):.0f} mm from its middle"
             text = f"{handle.label}. {advice}" if advice else handle.label
             hud.draw_tag(canvas, text, x + 26, y - 26, palette.ALARM if handle.refusal else palette.CREAM)

@@ -10,13 +10,13 @@ import numpy as np
 
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas, Control
-from sim3d.render.director import wide
+from sim3d.render.director import overview, wide
 from sim3d.render.icons import FALL_MARK, PAUSE, PLAY
 from sim3d.render.orbit import framing
 from sim3d.render.pointer import Input, Key
 from sim3d.render.screens import hud
 from sim3d.render.screens.screen import Screen
-from sim3d.replay.reel import Reel
+from sim3d.replay.reel import RaceReel, Reel
 
 if TYPE_CHECKING:
     from sim3d.render.window import Window
@@ -44,7 +44,8 @@ class ReplayScreen(Screen):
         self.touched = False  # the viewer has taken over
         stage = window.stage
         stage.show(reel.frame_at(0))
-        self._radius, self._height = stage.radius, stage.height
+        self._view, self._height = overview(stage, reel, window.orbit.goal), stage.height
+        self._radius = min(stage.radius, 2.3 * stage.size[0]) if reel.opening.game else stage.radius
         stage.show(reel.frame_at(reel.fall.start_s if reel.fall else reel.seconds))
         self._height = max(self._height, stage.height)
         self._heap = reel.frame_at(reel.seconds)[:, :2].mean(axis=0) / 2 if reel.fall else np.zeros(2)
@@ -60,7 +61,10 @@ class ReplayScreen(Screen):
 
     def _centre(self) -> None:
         orbit, height = self.window.orbit, self._height
-        view = (wide if self.reel.fall else framing)(height * 1.12, self._radius, orbit.goal)
+        view = (wide if self.reel.fall else framing)(
+            height * 1.12, self._radius, replace(orbit.goal, pitch=self._view.pitch)
+        )
+        view = self._view if isinstance(self.reel, RaceReel) else view
         orbit.goal = replace(view, x=float(self._heap[0]), y=float(self._heap[1]), z=view.z - _BAR_SHIFT * height)
 
     def seek(self, seconds: float) -> None:
@@ -123,6 +127,7 @@ class ReplayScreen(Screen):
             if fall and fall.fell_s and before < fall.fell_s <= self.seconds:
                 self.window.speaker.play("fall")
         self.window.stage.show(self.reel.frame_at(self.seconds))
+        self.window.stage.show_sticks(self.reel.sticks_at(self.seconds))
 
     def draw(self, canvas: Canvas) -> None:
         self._draw_caption(canvas)

@@ -25,6 +25,24 @@ TOWER_CONTROLS = (
     ("M", "Sound on or off"),
     ("H, Esc", "This page; the menu"),
 )
+HEAP_CONTROLS = (
+    ("Click or drag a piece", "Pick it up. With chopsticks, they grip where you press"),
+    ("Drag a covered piece", "Slide it out, lengthwise or sideways"),
+    ("Wheel, Q, E", "Turn the piece in your hand"),
+    ("Release or click", "Set it down where its ghost is. A green ghost has something under it"),
+    ("1, 2, 3", "With chopsticks: a light, firm or hard pinch"),
+    ("Right-drag, WASD, arrows", "Orbit"),
+    *TOWER_CONTROLS[7:11],
+    *TOWER_CONTROLS[-2:],
+)
+RACE_CONTROLS = (
+    ("Click in your lane", "Stand a piece there, facing the nearest one. Click too fast, and it may fall"),
+    ("Q, E", "Turn the next piece"),
+    ("Click a piece", "Put it back. Once all are standing, click an end to push it"),
+    ("Enter", "Start the clock; and push, once all are standing"),
+    ("Right-drag, wheel, C", "Orbit, zoom, and centre the camera"),
+    *TOWER_CONTROLS[-2:],
+)
 CARD_CONTROLS = (
     ("A gold edge", "What you may touch next. Touch anything else to learn why you may not"),
     ("Click a card or a piece", "Play it, or pick it up and then click where it goes. Click it again to put it back"),

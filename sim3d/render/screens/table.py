@@ -280,7 +280,7 @@ class TableScreen(GameScreen):
             else f"{setup.game.title}   {setup.game.japanese if len(setup.game.title) < 16 else ''}"
         )
         y = hud.draw_turn(canvas, about, self.evening.seats[seat], prompt, None, least_lines=2)
-        y = table_hud.draw_scores(canvas, y + 8, setup, spread)
+        y = hud.draw_scores(canvas, y + 8, setup, spread, spread.waiting)
         if not game.memory:
             told = list(self.log)
             table_hud.draw_log(canvas, y + 8, canvas.height - 66, told[:-1] if self.stage.flying else told)

@@ -1,12 +1,10 @@
 """The parts of the HUD round a card table."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from sim3d.engine.geometry import MM
-from sim3d.engine.setup import Setup
-from sim3d.engine.table.spread import Point, Spread
+from sim3d.engine.table.spread import Point
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas
 from sim3d.render.orbit import Orbit
@@ -45,29 +43,6 @@ def draw_captions(canvas: Canvas, orbit: Orbit, stage: TableStage) -> None:
             colour = colour if caption.seat is None else palette.INK
         for row, line in enumerate(lines):
             canvas.text(line, x, y + (row - (len(lines) - 1) / 2) * size * 1.15, size, colour, 0.5)
-
-
-def draw_scores(canvas: Canvas, y: float, setup: Setup, spread: Spread) -> float:
-    """Each with how it comes about. Returns where the panel ends."""
-    notes = [canvas.wrap(note, 13, SIDE_WIDTH - 62) if note else [] for note in spread.notes]
-    box = canvas.panel(Box(MARGIN, y, SIDE_WIDTH, 16 + sum(28 + 18 * len(lines) for lines in notes)))
-    y += 22
-    for seat, (player, score, lines) in enumerate(zip(setup.players, spread.scores, notes, strict=True)):
-        moving = seat in spread.waiting
-        ink = palette.CREAM if moving else palette.MUTED
-        canvas.dot(box.x + 28, y, 8, palette.seat_colour(player.colour), palette.CREAM if moving else None)
-        canvas.text(player.name, box.x + 46, y, 16, ink, fit=145)
-        canvas.text("?" if score is None else counted(score, spread.unit), box.right - 16, y, 14, ink, 1)
-        for line in lines:
-            canvas.text(line, box.x + 46, (y := y + 18) + 3, 13, palette.MUTED, fit=SIDE_WIDTH - 56)
-        y += 28
-    return box.bottom
-
-
-def counted(score: int, unit: str) -> str:
-    if unit == "yen":
-        return f"\N{YEN SIGN}{score:,}"
-    return f"{score} {re.sub('ies$', 'y', unit).removesuffix('s') if score == 1 else unit}"
 
 
 def draw_log(canvas: Canvas, y: float, bottom: float, entries: Sequence[str]) -> None:

@@ -110,7 +110,7 @@ class TableReplayScreen(Screen):
         box = canvas.panel(Box(hud.MARGIN, hud.MARGIN, hud.SIDE_WIDTH, 80))
         canvas.text(f"{setup.game.title}   Turn {moment.game.begun}", box.x + 22, box.y + 22, 14, palette.MUTED)
         canvas.text("Replay", box.x + 22, box.y + 52, 28, palette.GOLD)
-        y = table_hud.draw_scores(canvas, box.bottom + 8, setup, spread)
+        y = hud.draw_scores(canvas, box.bottom + 8, setup, spread, spread.waiting)
         told = [earlier.caption for earlier in self.story.moments[max(self.place - 11, 0) : self.place + 1]]
         table_hud.draw_log(
             canvas, y + 8, canvas.height - 112, [*filter(None, told), *([f"{result.reason}."] if result else [])]

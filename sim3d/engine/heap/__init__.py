@@ -1,0 +1,1 @@
+"""Games in which a piece may be set down anywhere, at any angle."""

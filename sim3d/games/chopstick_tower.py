@@ -1,0 +1,92 @@
+"""Tower with Chop Stick: one piece on another, as high as it will go."""
+
+from typing import Any
+
+from sim3d.bots.heap import aim_at_the_middle, balance_the_column
+from sim3d.engine.errors import BadInput
+from sim3d.engine.events import Did
+from sim3d.engine.footprints import is_uncovered
+from sim3d.engine.heap.game import HeapGame
+from sim3d.engine.heap.moves import Put
+from sim3d.engine.heap.sight import Sighting
+from sim3d.engine.moves import Move
+from sim3d.engine.physical import Outcome
+from sim3d.engine.turns import Result
+
+DROPS = 3
+OFF_CENTRE_MM = (-4, 0, 4)  # of the standard moves
+
+
+class ChopstickTower(HeapGame):
+    id, title, japanese, scene = "chopstick-tower", "Tower with Chop Stick", "お箸タワー", "chopstick-tower"
+    summary = "Stack one piece on another with chopsticks, as high as you dare."
+    bots = {"novice": aim_at_the_middle, "expert": balance_the_column}  # noqa: RUF012
+    rules = """
+A tuna lies in the middle. On your turn, pick up any piece with the chopsticks, and set it on the top piece, pointing
+any way that you like. Whoever brings the tower down loses.
+
+The sticks hold a piece only by squeezing it. Grip it near an end with a light pinch, and it swings down. Pinch hard,
+and your hand shakes more.
+
+- **Ruling:** if a piece slips out of the sticks, try again. The third drop in a turn loses. A piece that lands on its
+  side or back is out of play.
+- **Ruling:** if every piece is stacked, everybody wins.
+- **House rule:** your score is the number of pieces you placed. Alone, play for the highest score.
+"""
+    pinch_n, best_score = 0.25, 47
+
+    @property
+    def top(self) -> Sighting:
+        return max((piece for piece in self.pieces if piece.layer), key=lambda piece: (piece.layer, -piece.number))
+
+    def supply(self) -> list[Sighting]:
+        return [piece for piece in self.pieces if not self.untouchable(piece)]
+
+    def open(self, first: int) -> None:
+        self.look()
+        if not self.pieces or self.pieces[0].layer != 1 or not self.supply():
+            raise BadInput("This game needs a scene whose first piece is the tower's base, with others lying round it.")
+        super().open(first)
+
+    def begin_turn(self) -> None:
+        super().begin_turn()
+        self.end_if_all_are_stacked()
+
+    def end_if_all_are_stacked(self) -> None:
+        if not self.supply():
+            winners = tuple(self.everyone) if len(self.everyone) > 1 else ()
+            self.end(Result(self.scores, (1.0,) * len(self.scores), winners, "Every piece was stacked", self.begun))
+
+    def untouchable(self, piece: Sighting) -> str | None:
+        if piece.layer is None:
+            return "That one did not land flat, and is out of play."
+        if piece.number == 0 or piece.layer > 1 or not is_uncovered(self.frame, self.setup.scene.size, piece.number):
+            return "Take a piece from the table."
+        return None
+
+    def landing(self, piece: Sighting) -> tuple[int, Sighting]:
+        return (self.top.layer or 0) + 1, self.top
+
+    def moves(self, seat: int) -> list[Move]:
+        """The nearest piece of each topping, along the top one or across it."""
+        top = self.top
+        nearest = {piece.topping: piece for piece in sorted(self.supply(), key=lambda p: -abs(p.x_mm) - abs(p.y_mm))}
+        places = [(top.x_mm + dx, top.y_mm + dy) for dx in OFF_CENTRE_MM for dy in OFF_CENTRE_MM]
+        turns = (top.yaw_deg % 180, (top.yaw_deg + 90) % 180)
+        return [Put(piece.number, x, y, yaw) for piece in nearest.values() for x, y in places for yaw in turns]
+
+    def missed(self, seat: int, before: Sighting, outcome: Outcome) -> None:
+        if not outcome.dropped and self.setup.players[seat].person:
+            self.mishaps -= 1
+        self.tell(Did(seat, f"{'dropped' if outcome.dropped else 'let go of'} the {before.topping}"))
+        if self.pieces[before.number].z_mm > self.setup.scene.pieces.size_mm[0] / 2 + 1:
+            self.lose(seat, "left a piece askew")
+        elif self.mishaps == DROPS:
+            self.lose(seat, "dropped a third piece")
+        else:
+            self.end_if_all_are_stacked()
+
+    def describe(self) -> dict[str, Any]:
+        drops = f", {self.mishaps} dropped" * bool(self.mishaps)
+        prompt = "Pick up a piece by its middle, and set it on top"
+        return {"prompt": prompt, "status": f"{self.top.layer} high{drops}", "pitch_deg": 27.0, "radius_mm": 105.0}

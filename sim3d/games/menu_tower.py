@@ -1,0 +1,73 @@
+"""Menu Tower: keep the pieces that you pull, and make the dearest orders of them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sim3d.bots.tower import Gourmet, Novice
+from sim3d.engine.events import Did
+from sim3d.engine.menu import best_split, bill, worth
+from sim3d.engine.options import Option
+from sim3d.engine.pile import Pile
+from sim3d.engine.setup import Setup
+from sim3d.engine.tower.game import HOUSE_RULES, TowerGame
+from sim3d.engine.tower.view import TowerView
+from sim3d.engine.turns import Result
+
+
+@dataclass(frozen=True)
+class MenuView(TowerView):
+    held: tuple[str, ...]  # each seat's toppings, by letter
+
+
+class MenuTower(TowerGame):
+    id, title, japanese, scene = "menu-tower", "Menu Tower", "メニュータワー", "menu-tower"
+    summary = "Keep what you pull, and make the dearest orders before the tower falls."
+    seats = range(2, 7)
+    options = (Option("toppler_zero", False, "Toppler scores 0", "House rule: whoever ends the game cannot win it."),)
+    bots = {"novice": Novice, "expert": Gourmet}  # noqa: RUF012
+    rules = f"""
+On your turn, slide out any piece below the top layer, and keep it. The game ends when the tower falls. Everybody then
+makes orders from the menu with their pieces, and the highest total wins.
+
+- **Ruling:** your pieces are split into whichever orders are worth most, and an order may be made twice. The piece
+  that topples the tower is not kept. Toppling costs nothing else, so a leader may do it on purpose.
+- **House rule:** five of the menu's seven orders are ours. A tie goes to whoever has more pieces.
+{HOUSE_RULES}"""
+    viewed_as, unit = MenuView, "yen"
+
+    def __init__(self, setup: Setup, pile: Pile) -> None:
+        super().__init__(setup, pile)
+        self.held = ("",) * len(self.everyone)
+
+    def places(self) -> list[str]:
+        return ["a"]  # nothing goes on top, so a pull's place is only a form of words
+
+    def goes_aside(self, seat: int, piece: int) -> int:
+        return len(self.held[seat])
+
+    def placed(self, seat: int, piece: int, name: str) -> None:
+        self.held = tuple(held + self.pile.toppings[piece] * (other == seat) for other, held in enumerate(self.held))
+        self.scores = tuple(worth(self.setup.scene.order, held) for held in self.held)
+        self.tell(Did(seat, f"took {name}"))
+        self.next_turn()
+
+    def lose(self, seat: int, deed: str) -> None:
+        self.tell(Did(seat, deed))
+        barred = self.setup.options["toppler_zero"] or deed == "conceded"
+        ranks = {
+            other: (self.scores[other], len(self.held[other])) for other in self.everyone if other != seat or not barred
+        }
+        winners = tuple(other for other, rank in ranks.items() if rank == max(ranks.values()))
+        scores = tuple(score * (other in ranks) for other, score in enumerate(self.scores))
+        payoffs = tuple((other in winners) / len(winners) for other in self.everyone)
+        self.end(Result(scores, payoffs, winners, f"{self.name(seat)} {deed}", self.begun))
+
+    def describe(self) -> dict[str, Any]:
+        scene, notes = self.setup.scene, []
+        for held in self.held:
+            orders, spare = best_split(scene.order, held), list(held)
+            for letter in "".join(order.toppings for order in orders):
+                spare.remove(letter)
+            left_over = ", ".join(scene.topping_of(letter).name for letter in sorted(spare))
+            notes.append(". ".join(filter(None, (bill(orders), left_over and f"Spare: {left_over}"))))
+        return {"notes": tuple(notes), "menu": True, "prompt": "Take a piece that your orders need", "radius_mm": 60.0}

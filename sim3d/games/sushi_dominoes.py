@@ -1,0 +1,289 @@
+"""Sushi Dominoes: a race to stand 24 pieces in a line, and topple them all with one push."""
+
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+from sim3d.engine.errors import BadInput
+from sim3d.engine.events import Did
+from sim3d.engine.game import Game
+from sim3d.engine.geometry import MM, Pose, add, box_gap, dot, rotate, turned
+from sim3d.engine.heap.sight import Sighting, pile_from, sight
+from sim3d.engine.layout import Track
+from sim3d.engine.moves import Move
+from sim3d.engine.phrases import within
+from sim3d.engine.physical import Outcome, Quick, Topple, Whisk
+from sim3d.engine.pile import Pile, lay_out
+from sim3d.engine.race import LONGEST_S, QUICKEST_S, Push, PutBack, Stand, Timed, parse_move
+from sim3d.engine.setup import Setup
+from sim3d.engine.turns import Result
+from sim3d.engine.view import View
+
+PACES_S = (0.35, 0.5, 0.8, 1.2)  # of the standard moves
+STANDS, FALLEN = math.radians(5), math.radians(30)
+LANE_MM = (55, 195)  # beyond a seat's row of pieces
+ROOM = 1.5 * MM
+
+
+@dataclass(frozen=True)
+class Progress:
+    """One seat's race, up to some moment."""
+
+    clock_s: float
+    pieces: tuple[Sighting, ...]
+    placings: int = 0
+    finished: bool = False
+
+    @property
+    def standing(self) -> list[Sighting]:
+        return [piece for piece in self.pieces if piece.pose.lean < STANDS]
+
+
+@dataclass(frozen=True)
+class RaceView(View):
+    progress: tuple[Progress, ...]  # by seat. A rival's is as it stood at this seat's clock
+
+
+def _at_pace(view: RaceView, moves: Sequence[Move], rng: random.Random, paces_s: tuple[float, float]) -> Move:
+    move = moves[0]
+    assert isinstance(move, Timed)
+    return replace(move, seconds=round(rng.uniform(*paces_s), 2))
+
+
+class SushiDominoes(Game):
+    id, title, japanese, scene = "sushi-dominoes", "Sushi Dominoes", "寿司ドミノ", "dominoes"
+    summary = "Race to stand 24 pieces in a line, and topple them all with one push."
+    seats = range(2, 3)
+    bots = {"novice": partial(_at_pace, paces_s=(0.7, 1.6)), "expert": partial(_at_pace, paces_s=(0.48, 0.48))}  # noqa: RUF012
+    rules = """
+Each player has 24 pieces. At "Hei rasshai!", stand yours on end in a line, which may curve. When all are up, call
+"Iccho agari!" and push one end. If they all fall, you have finished. If not, stand them up again. The first to finish
+wins.
+
+- **House rule:** each player has a lane and a clock. The faster you stand a piece, the more your hand shakes. Players
+  at one mouse race one after the other, each against a replay of those before.
+- **Ruling:** you get one push, on an end piece, and every piece must tilt past 30 degrees. You have finished when the
+  last has come to rest. Equal times are a draw, and so is a race that nobody finishes in ten minutes.
+"""
+    race = True
+
+    def __init__(self, setup: Setup, pile: Pile) -> None:
+        super().__init__(setup, pile)
+        if len(pile.poses) < 4 or len(pile.poses) % 2:
+            raise BadInput(
+                "This game needs a scene with a row of pieces for each player: first one's, then the other's."
+            )
+        self.homes = lay_out(setup.scene, 0).poses
+        self.history: tuple[tuple[Progress, ...], ...] = ()
+
+    def open(self, first: int) -> None:
+        self.history = tuple((Progress(0.0, self.look(seat)),) for seat in self.everyone)
+        self.waiting, self.begun = tuple(self.everyone), 1
+
+    def beat(self, seat: int, steps: int) -> int:
+        return 2 * len(self.history[seat]) + seat
+
+    def clock_s(self, seat: int) -> float:
+        return self.history[seat][-1].clock_s
+
+    def own(self, seat: int) -> range:
+        return range(seat * len(self.homes) // 2, (seat + 1) * len(self.homes) // 2)
+
+    def look(self, seat: int) -> tuple[Sighting, ...]:
+        return sight(self.setup.scene, self.pile, self.own(seat))
+
+    def at(self, seat: int, clock_s: float) -> Progress:
+        return next(progress for progress in reversed(self.history[seat]) if progress.clock_s <= clock_s)
+
+    # The lane
+
+    def bounds(self, seat: int) -> tuple[tuple[float, float], tuple[float, float]]:
+        xs, ys = ([self.homes[piece].at[axis] / MM for piece in self.own(seat)] for axis in (0, 1))
+        return (min(xs) - 30, max(ys) + LANE_MM[0]), (max(xs) + 30, max(ys) + LANE_MM[1])
+
+    def pose_of(self, move: Stand) -> Pose:
+        at = move.x_mm * MM, move.y_mm * MM, self.setup.scene.size[0] / 2
+        return Pose(at, turned(pitch=-math.pi / 2, yaw=math.radians(move.facing_deg)))
+
+    def in_the_way(self, seat: int, pose: Pose) -> list[Sighting]:
+        near = (
+            piece
+            for piece in self.history[seat][-1].pieces
+            if math.dist(piece.pose.at, pose.at) < self.setup.scene.size[0] * 1.2
+        )
+        return [piece for piece in near if box_gap(piece.pose, pose, self.setup.scene.size) < ROOM]
+
+    def taken_for(self, seat: int, pose: Pose) -> Sighting | None:
+        """A piece that lies where this one is to stand; else the nearest that lies anywhere."""
+        lying = [
+            piece for piece in self.in_the_way(seat, pose) or self.history[seat][-1].pieces if piece.pose.lean >= STANDS
+        ]
+        return min(lying, key=lambda piece: math.dist(piece.pose.at, pose.at), default=None)
+
+    def free_home(self, seat: int, piece: int) -> Pose | None:
+        homes = sorted(
+            (self.homes[own] for own in self.own(seat)),
+            key=lambda home: math.dist(home.at, self.seen(seat, piece).pose.at),
+        )
+        return next((home for home in homes if all(p.number == piece for p in self.in_the_way(seat, home))), None)
+
+    def seen(self, seat: int, piece: int) -> Sighting:
+        return self.history[seat][-1].pieces[piece - self.own(seat)[0]]
+
+    def ends(self, seat: int) -> dict[int, float]:
+        """Once all stand: the pieces with a neighbour before one face only, and the way to push each."""
+        now = self.history[seat][-1]
+        if len(now.standing) < len(now.pieces):
+            return {}
+        ends, headings, (length, width, _) = {}, {}, self.setup.scene.size
+        for piece in sorted(now.pieces, key=lambda piece: piece.x_mm):
+            face = rotate(piece.pose.turn, (0.0, 0.0, 1.0))
+            offsets = sorted(
+                (add(other.pose.at, piece.pose.at, -1.0) for other in now.pieces if other is not piece),
+                key=lambda offset: math.hypot(*offset),
+            )
+            ahead = {
+                dot(offset, face) > 0
+                for offset in offsets
+                if math.hypot(*offset) < 1.3 * length and abs(dot(offset, face)) > width / 2
+            }
+            sign = 1 if (next(iter(ahead)) if len(ahead) == 1 else dot(offsets[0], face) > 0) else -1
+            headings[piece.number] = math.atan2(sign * face[1], sign * face[0])
+            if len(ahead) < 2:
+                ends[piece.number] = headings[piece.number]
+        return ends or headings  # a ring may be pushed anywhere
+
+    # Moves
+
+    def moves(self, seat: int) -> list[Move]:
+        """At each pace: push; or fill the first gap in a straight line; or clear what lies in that gap."""
+        if ends := self.ends(seat):
+            return [Push(QUICKEST_S, next(iter(ends)))]
+        (left, near), (right, far) = self.bounds(seat)
+        count = len(self.own(seat))
+        for place in range(count):
+            stand = Stand(
+                1, round(left + 30 + place * (right - left - 60) / (count - 1), 1) + 0.0, round((near + far) / 2, 1)
+            )
+            there = self.in_the_way(seat, self.pose_of(stand))
+            if not any(piece.pose.lean < STANDS for piece in there):
+                move = stand if len(there) < 2 else PutBack(1, max(there, key=lambda piece: piece.z_mm).number)
+                if not self.refusal(seat, move):
+                    return [replace(move, seconds=pace) for pace in PACES_S]
+        strays: list[Move] = [PutBack(PACES_S[-1], piece.number) for piece in self.history[seat][-1].standing]
+        return [stray for stray in strays if not self.refusal(seat, stray)][:1] or [Timed(LONGEST_S)]
+
+    def parse(self, seat: int, text: str) -> Move:
+        return parse_move(text)
+
+    def refusal(self, seat: int, move: Move) -> str | None:
+        if not isinstance(move, Timed) or not within(move.seconds, QUICKEST_S, LONGEST_S):
+            return f"A move in {self.title} takes from {QUICKEST_S} to {LONGEST_S:g} seconds."
+        if isinstance(move, Push):
+            return None if move.piece in self.ends(seat) else "Push an end piece, once they are all standing."
+        if isinstance(move, PutBack):
+            mine = move.piece in self.own(seat)
+            return (
+                None
+                if mine and self.free_home(seat, move.piece)
+                else "There is no room for it."
+                if mine
+                else "That is not your piece."
+            )
+        if isinstance(move, Stand):
+            (left, near), (right, far) = self.bounds(seat)
+            if not (
+                within(move.x_mm, left, right) and within(move.y_mm, near, far) and within(move.facing_deg, -1e4, 1e4)
+            ):
+                return "Stand it in your own lane."
+            taken = self.taken_for(seat, pose := self.pose_of(move))
+            if any(piece is not taken for piece in self.in_the_way(seat, pose)):
+                return "Another piece is in the way."
+            return None if taken else "They are all standing. Push one end."
+        return None
+
+    def task(self, seat: int, move: Move) -> Quick | None:
+        if isinstance(move, Push):
+            return Topple(move.piece, self.ends(seat)[move.piece], self.own(seat))
+        if isinstance(move, PutBack) and (home := self.free_home(seat, move.piece)):
+            return Whisk(move.piece, home, move.seconds, self.own(seat))
+        if isinstance(move, Stand) and (taken := self.taken_for(seat, self.pose_of(move))):
+            return Whisk(taken.number, self.pose_of(move), move.seconds, self.own(seat))
+        return None
+
+    def apply(self, seat: int, move: Timed) -> None:
+        self.advance(seat, move.seconds)
+
+    def judge(self, seat: int, move: Timed, outcome: Outcome) -> None:
+        pieces, before = self.look(seat), self.history[seat][-1]
+        if isinstance(move, Push):
+            left = sum(piece.pose.lean < FALLEN for piece in pieces)
+            self.tell(Did(seat, f"pushed, and {left} stayed up" if left else "toppled them all"), (seat,))
+            self.advance(seat, move.seconds + outcome.film.seconds, pieces=pieces, finished=not left)
+        else:
+            stood = isinstance(move, Stand)
+            fell = sum(piece.pose.lean < STANDS for piece in pieces) < len(before.standing) + (1 if stood else -1)
+            self.tell(
+                Did(seat, "knocked something over" if fell else "stood a piece" if stood else "put a piece back"),
+                (seat,),
+            )
+            # Nobody waits for a wobble to die away, but a fall must end before it can be put right.
+            seconds = max(move.seconds, outcome.film.seconds * fell)
+            self.advance(seat, seconds, pieces=pieces, placings=before.placings + stood)
+
+    def advance(self, seat: int, seconds: float, **changes: object) -> None:
+        now = self.history[seat][-1]
+        now = replace(now, clock_s=round(now.clock_s + seconds, 2), **changes)  # type: ignore[arg-type]
+        self.history = tuple((*past, now) if other == seat else past for other, past in enumerate(self.history))
+        latest = [past[-1] for past in self.history]
+        over_s = min([LONGEST_S, *(progress.clock_s for progress in latest if progress.finished)])
+        self.waiting = tuple(other for other, each in enumerate(latest) if not each.finished and each.clock_s < over_s)
+        if not self.waiting:
+            winners = tuple(other for other in self.everyone if self.at(other, over_s).finished)
+            reason = (
+                f"{self.name(winners[0])} finished in {over_s:.1f} s"
+                if len(winners) == 1
+                else "A dead heat"
+                if winners
+                else "Time ran out"
+            )
+            self.stop(over_s, winners if len(winners) == 1 else (), reason)
+
+    def concede(self, seat: int) -> None:
+        self.stop(self.clock_s(seat), (1 - seat,), f"{self.name(seat)} conceded")
+
+    def stop(self, clock_s: float, winners: tuple[int, ...], reason: str) -> None:
+        """Only what had happened by then counts, so it does not matter who had played further ahead."""
+        then = [self.at(seat, clock_s) for seat in self.everyone]
+        scores = tuple(len(each.pieces if each.finished else each.standing) for each in then)
+        payoffs = tuple(float(seat in winners) if winners else 0.5 for seat in self.everyone)
+        self.end(Result(scores, payoffs, winners, reason, sum(each.placings for each in then)))
+
+    # What the players know
+
+    def view(self, common: View) -> RaceView:
+        progress = tuple(self.at(seat, self.clock_s(common.seat)) for seat in self.everyone)
+        racing = (
+            seat
+            for seat, each in enumerate(progress)
+            if not each.finished and (seat != common.seat or seat in self.waiting)
+        )
+        turns = replace(common.turns, waiting=() if self.result else tuple(racing))
+        return RaceView(**vars(replace(common, turns=turns)), progress=progress)
+
+    @classmethod
+    def imagine(cls, view: RaceView, rng: random.Random) -> Self:
+        pieces = [piece for progress in view.progress for piece in progress.pieces]
+        game = cls(view.setup, pile_from(view.setup.scene, pieces, rng))
+        game.history = tuple((replace(progress, clock_s=0.0), progress) for progress in view.progress)
+        return game
+
+    @classmethod
+    def layout(cls, view: RaceView) -> Track:
+        game, seat = cls.imagine(view, random.Random(0)), view.seat
+        now = view.progress[seat]
+        standing = tuple(piece.number for piece in now.standing)
+        return Track(game.own(seat), game.bounds(seat), now.clock_s, standing, tuple(game.ends(seat)))

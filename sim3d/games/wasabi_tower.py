@@ -1,0 +1,105 @@
+"""Sushi Tower with Wasabi: some pieces hide a penalty, which only the loser has to do."""
+
+import random
+from dataclasses import dataclass
+from typing import Any, Self
+
+from sim3d.bots.tower import Expert, Novice
+from sim3d.engine.chance import Chance
+from sim3d.engine.events import Did
+from sim3d.engine.moves import Opened
+from sim3d.engine.tower.game import HOUSE_RULES, STRICT_TOP, TowerGame
+from sim3d.engine.tower.view import TowerView
+
+WASABI = 10
+
+
+@dataclass(frozen=True)
+class WasabiView(TowerView):
+    opened: tuple[int, ...]  # pieces, which are now known to hold none
+    found: tuple[tuple[int, str], ...]  # who found each wasabi, and its penalty
+    restacking: bool
+
+
+class WasabiTower(TowerGame):
+    id, title, japanese, scene = "wasabi-tower", "Sushi Tower with Wasabi", "わさびタワー", "wasabi-tower"
+    summary = "Ten pieces hide wasabi. Find one, and you must pull again. Lose, and you pay for each."
+    options = (STRICT_TOP,)
+    bots = {"novice": Novice, "expert": Expert}  # noqa: RUF012
+    rules = f"""
+Ten of the tower's pieces hide a wasabi with a penalty on it. On your turn, slide out any piece below the top layer, and
+open it. If it is plain, stack it on top. If it has wasabi, keep the wasabi and take another piece, and then stack them
+all. Whoever brings the tower down loses, and must do every penalty that they have kept.
+
+- **Ruling:** the extra piece may have wasabi too, and then you pull again. Pieces wait on the table until the last
+  pull. A piece that topples the tower is not opened.
+- **House rule:** the penalties are ours. `sushi penalties` lets you write your own.
+{HOUSE_RULES}"""
+    wasabi, viewed_as = True, WasabiView
+
+    hidden: tuple[tuple[int, str], ...] = ()  # the piece and the penalty of each wasabi still to be found
+    opened: tuple[int, ...] = ()
+    found: tuple[tuple[int, str], ...] = ()
+
+    def open(self, first: int) -> None:
+        self.hide_another()
+        super().open(first)
+
+    def hiding_places(self) -> list[tuple[int, str]]:
+        """None once all the wasabi are in."""
+        placed, penalties = [*self.hidden, *self.found], self.setup.scene.penalties
+        unused = [text for text in penalties if all(text != used for _, used in placed)] or list(penalties)
+        pieces = [piece for _, piece in self.stack if piece not in dict(self.hidden) and piece not in self.opened]
+        wanted = min(WASABI, len(self.pile.poses) // 4)
+        return [(piece, text) for piece in pieces for text in unused] if len(placed) < wanted else []
+
+    def hide_another(self) -> None:
+        self.chance = Chance("wasabi", count) if (count := len(self.hiding_places())) else None
+
+    def happen(self, drawn: int) -> None:
+        self.hidden += (self.hiding_places()[drawn],)
+        self.hide_another()
+
+    def goes_aside(self, seat: int, piece: int) -> int | None:
+        return len(self.set_aside) if piece in dict(self.hidden) else None
+
+    def placed(self, seat: int, piece: int, name: str) -> None:
+        penalty = dict(self.hidden).get(piece)
+        self.tell(Did(seat, f"{'took' if penalty else 'stacked'} {name}"))
+        if piece not in self.opened:
+            self.opened += (piece,)
+            self.tell(Opened(seat, piece, penalty))
+        if penalty:
+            self.hidden = tuple(wasabi for wasabi in self.hidden if wasabi[0] != piece)
+            self.found += ((seat, penalty),)
+        else:
+            self.scores = tuple(score + (other == seat) for other, score in enumerate(self.scores))
+        self.begin_choice()
+        self.restacking = bool(self.set_aside) and not (penalty and self.eligible())
+        if not self.set_aside:
+            self.next_turn()
+
+    def penalties(self, seat: int) -> list[str]:
+        return [penalty for finder, penalty in self.found if finder == seat]
+
+    def lose(self, seat: int, deed: str) -> None:
+        super().lose(seat, deed)
+        for penalty in self.penalties(seat):
+            self.tell(Did(seat, 'must now: "{}"', (penalty,)))
+
+    @classmethod
+    def imagine(cls, view: WasabiView, rng: random.Random) -> Self:
+        game = super().imagine(view, rng)
+        while places := game.hiding_places():
+            game.hidden += (rng.choice(places),)
+        return game
+
+    def describe(self) -> dict[str, Any]:
+        notes = [f"{len(kept)} wasabi" if (kept := self.penalties(seat)) else "" for seat in self.everyone]
+        if self.result:
+            owed = ("" if seat in self.result.winners else " ".join(self.penalties(seat)) for seat in self.everyone)
+            notes = [penalties and f"Must now: {penalties}" for penalties in owed]
+        if not self.set_aside:
+            return {"notes": tuple(notes)}
+        prompt = "Stack the piece that is set aside" if self.restacking else "Wasabi! Take another piece"
+        return {"notes": tuple(notes), "prompt": prompt, "radius_mm": 85.0}

@@ -1,0 +1,157 @@
+"""Two sticks, each a body of its own that is moved by force. They hold a piece by pinch and friction alone."""
+
+import math
+
+from sim3d.engine.film import Frame, as_frame
+from sim3d.engine.geometry import (
+    GRAVITY,
+    MM,
+    Pose,
+    Quaternion,
+    Vector,
+    add,
+    compose,
+    cross,
+    dot,
+    inverse,
+    rotate,
+    towards,
+    turned,
+)
+from sim3d.engine.physical import STICK, TICKS_PER_S
+from sim3d.physics.hand import Hand, Tremor
+from sim3d.physics.world import World
+
+STICK_KG, FRICTION = 0.02, 1.0
+BITE = 6 * MM  # the pinch acts this far from the tips; any further back and the piece swings
+SHAKES_TWICE_N = 0.8  # a tense hand trembles more: twice as much at this pinch
+
+_STICKS = {-1: 1.0, -2: -1.0}  # their numbers in the world, and their sides
+_TOGETHER, _TURNING = 150.0, 300.0  # rad/s: how stiffly they keep to each other, and to their direction
+_CARRYING, _ALONG, _ACROSS = 60.0, 150.0, 25.0  # and to their place: soft across a pull, or it prises the tower apart
+_INERTIA = STICK_KG * STICK[0] ** 2 / 12
+_STEERS_PER_S = 1920
+_SLIPPED = 12 * MM
+_STILL, _UP = (0.0, 0.0, 0.0), (0.0, 0.0, 1.0)
+
+
+class Chopsticks(Hand):
+    """With no piece, set `tips`, `yaw`, `pitch` and `gap`. Once it is `holding`, steer the piece as with any hand."""
+
+    world: World
+
+    def __init__(self, world: World, piece: int, tremor: Tremor, newtons: float) -> None:
+        super().__init__(world, piece, tremor)
+        self.newtons = newtons
+        self.tips: Vector = self.at  # the point between them at which they pinch
+        self.yaw = self.pitch = 0.0  # towards the handles
+        self.gap = 0.0
+        self.pinching = False
+        self._hold: tuple[Vector, float] | None = None  # the tips' place and yaw, from the piece's
+        self._bitten = _STILL  # the point of the piece that they hold
+        self._leaving_s: float | None = None
+        self._present = False
+
+    def come_in(self, tips: Vector, yaw: float, pitch: float, gap: float) -> None:
+        """From beyond the table, before time starts."""
+        self.tips, self.yaw, self.pitch, self.gap, self._last, self._present = tips, yaw, pitch, gap, tips, True
+        turn = turned(pitch=-pitch, yaw=yaw)
+        for stick, side in _STICKS.items():
+            centre = add(tips, rotate(turn, (STICK[0] / 2 - BITE, side * (gap + STICK[1]) / 2, 0.0)))
+            self.world.add_tool(stick, STICK, Pose(centre, turn), STICK_KG, FRICTION)
+
+    def frame(self) -> Frame:
+        if not self._present:  # they wait overhead, until the player has shown which way the piece is to go
+            return as_frame([Pose(add(self.at, _UP), turned())] * 2)
+        return as_frame([self.world.pose(stick) for stick in _STICKS])
+
+    @property
+    def bite(self) -> Vector:
+        """Where the tips really are."""
+        a, b = (self.world.pose(stick).to_world((BITE - STICK[0] / 2, 0.0, 0.0)) for stick in _STICKS)
+        return add(a, add(b, a, -1.0), 0.5)
+
+    @property
+    def holding(self) -> bool:
+        return self._hold is not None
+
+    def take_hold(self) -> None:
+        pose = self.pose
+        self.at, self.turn, self._bitten = pose.at, turned(yaw=pose.yaw), pose.to_local(self.bite)
+        self._hold = rotate(turned(yaw=-pose.yaw), add(self.tips, pose.at, -1.0)), self.yaw - pose.yaw
+
+    def open(self) -> None:
+        self._hold, self.pinching, self.gap = None, False, self.world.size[1]
+
+    def withdraw(self) -> None:
+        """Open, and draw back for as long as the world runs."""
+        if self.pinching:
+            self.open()
+            self.gap += 6 * MM
+        self._leaving_s = 0.0
+
+    def drive(self, steps: int) -> None:
+        if not self._present:
+            self.world.step(steps)
+            return
+        self._ticks += 1
+        if self._hold:
+            self._follow_piece(*self._hold)
+        elif self._leaving_s is not None and self._leaving_s < 0.6:
+            self._leaving_s += 1 / TICKS_PER_S
+            back = rotate(turned(pitch=-self.pitch, yaw=self.yaw), (1.0, 0.0, 0.0))
+            self.tips = add(self.tips, back, min(self._leaving_s, 0.2) / TICKS_PER_S)
+        tension = 1 + self.newtons / SHAKES_TWICE_N
+        x, y, z, twist = (part * tension for part in self._tremor.at(self._ticks / TICKS_PER_S))
+        if self.grip.braced:
+            x, y, z = add(_STILL, towards(self.yaw + math.pi / 2), x / 2)
+        turn = turned(pitch=-self.pitch, yaw=self.yaw + twist / (STICK[0] / 2) * (not self.grip.braced))
+        start, self._last = self._last, add(self.tips, (x, y, z / 2))
+        velocity = add(_STILL, add(self._last, start, -1.0), TICKS_PER_S)
+        world, every = self.world, max(1, steps * TICKS_PER_S // _STEERS_PER_S)
+        for step in range(steps):
+            if step % every == 0:
+                pushes = self._pushes(add(start, velocity, step * world.step_s), velocity, turn)
+            for push in pushes:
+                world.push(*push)
+            world.step()
+
+    def _follow_piece(self, offset: Vector, turn: float) -> None:
+        """The eye allows for a piece that has shifted between the sticks."""
+        pose, bite = self.pose, self.bite
+        self.dropped |= math.dist(pose.to_world(self._bitten), bite) > _SLIPPED
+        if not self.grip.braced:
+            seen = rotate(turned(yaw=turn - self.yaw), add(bite, pose.at, -1.0))
+            self._hold = add(offset, add(seen, offset, -1.0), 0.05), turn
+        yaw = pose.yaw if self.grip.braced else Pose(self.at, self.turn).yaw
+        self.tips = add(self.at, rotate(turned(yaw=yaw), offset))
+        self.yaw += math.remainder(yaw + turn - self.yaw, math.tau) * (0.1 if self.grip.braced else 1)
+
+    def _pushes(self, tips: Vector, velocity: Vector, turn: Quaternion) -> list[tuple[int, None, Vector, Vector]]:
+        """The pair's middle is steered at the tips. Between the two, a spring gives way to the pinch."""
+        world = self.world
+        across, arm = rotate(turn, (0.0, 1.0, 0.0)), rotate(turn, (BITE - STICK[0] / 2, 0.0, 0.0))
+        (a, a_turn), (b, b_turn) = world.pose(-1), world.pose(-2)
+        (a_moving, a_spin), (b_moving, b_spin) = world.velocity(-1), world.velocity(-2)
+        swing = cross(add(a_spin, b_spin), arm)
+        error = add(add(tips, arm, -1.0), add(a, b), -0.5)
+        lag = add(velocity, add(add(a_moving, b_moving), swing), -0.5)
+        soft = _ACROSS if self.grip.braced and self.pinching else _CARRYING
+        common = add(add(_STILL, error, soft * soft), lag, 2 * soft)
+        if self.grip.braced:
+            axis = towards(self.yaw)
+            stiffer = (_ALONG**2 - soft * soft) * dot(error, axis) + 2 * (_ALONG - soft) * dot(lag, axis)
+            common = add(common, axis, stiffer)
+        self.strain = math.hypot(*common) * 2 * STICK_KG / world.mass / GRAVITY * self.grip.braced
+        apart = add(add(_STILL, across, (self.gap + STICK[1]) / 2), add(a, b, -1.0), -0.5)
+        if self.pinching:
+            apart = add(apart, across, -dot(apart, across))
+        differing = add(add(_STILL, apart, _TOGETHER**2), add(a_moving, b_moving, -1.0), -_TOGETHER)
+        borne, pushes = world.mass * GRAVITY / 2 * self.holding, []
+        for (stick, side), now, spinning in zip(_STICKS.items(), (a_turn, b_turn), (a_spin, b_spin), strict=True):
+            force = add(add(_STILL, add(common, differing, side), STICK_KG), _UP, STICK_KG * GRAVITY)
+            x, y, z, w = compose(turn, inverse(now))
+            torque = add(add(_STILL, (x, y, z), math.copysign(2, w) * _TURNING**2), spinning, -2 * _TURNING)
+            pinch = add((0.0, 0.0, borne), across, -side * self.newtons * self.pinching)
+            pushes.append((stick, None, add(force, pinch), add(cross(arm, pinch), torque, _INERTIA)))
+        return pushes

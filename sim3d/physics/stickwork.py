@@ -1,0 +1,153 @@
+"""What chopsticks do that fingers need not: poke a piece out, go round for it, grip it, and nudge it home."""
+
+import math
+from dataclasses import replace
+
+from sim3d.engine.geometry import MM, Pose, Vector, add, dot, footprint_gap, reach, towards
+from sim3d.engine.physical import TICKS_PER_S, Carry, Guide, Phase, Spot
+from sim3d.engine.pile import Pile
+from sim3d.physics.chopsticks import BITE, Chopsticks
+from sim3d.physics.gestures import TICK_S, UP, Gestures, Ticks, ease, shares
+from sim3d.physics.hand import CARRYING, PULLING
+
+POKING_SPEED = 0.12  # m/s; any faster and a loose piece shoots on by itself
+POKED_OUT, ENOUGH = 18 * MM, 15 * MM  # how far a piece is made to stick out, and how far will do
+END_GRIP = 6 * MM  # from the piece's end
+OVERHANG = 14 * MM  # sticks do not fit between neighbours, so a piece is set down this far out, and pushed home
+_OPEN = 7 * MM  # wider than the piece
+_STEEP, _SHALLOW, _LEVEL = math.radians(45), math.radians(12), math.radians(2)
+
+
+class StickWork(Gestures):
+    def __init__(self, pile: Pile, sticks: Chopsticks, task: Carry | Guide) -> None:
+        super().__init__(pile, sticks, task)
+        assert task.pinch
+        self._sticks, self._pinch = sticks, task.pinch
+        self._by_end = not self.uncovered
+        self._home: Spot | None = None  # of a piece that has been set down short of it
+
+    def _carry(self, carry: Carry) -> Ticks:
+        yield from self._fetch(carry.heading, min(carry.speed, POKING_SPEED), steered=False)
+        if self._sticks.holding:
+            yield from super()._carry(carry)
+
+    def _guide(self) -> Ticks:
+        heading = 0.0
+        if self._by_end:
+            if (aim := (yield)) is None:
+                return
+            heading = math.atan2(aim.y_mm * MM - self._start.at[1], aim.x_mm * MM - self._start.at[0])
+        yield from self._fetch(heading, POKING_SPEED, steered=True)
+        if self._sticks.holding:
+            yield from super()._guide()
+
+    def _fetch(self, heading: float, speed: float, steered: bool) -> Ticks:
+        sticks, start, (length, width, _) = self._sticks, self._start, self._world.size
+        sticks.grip = CARRYING
+        if not self._by_end:
+            along = self._pinch.along
+            outward = along if abs(along) > length / 8 else dot(towards(start.yaw), start.at)
+            grip = add(start.to_world((along, 0.0, 0.0)), UP, 1.2 * MM)
+            sticks.come_in(add(grip, UP, 35 * MM), start.yaw + math.pi * (outward < 0), _STEEP, width + _OPEN)
+            yield from self._grip_at(grip)
+            return
+        out = start.yaw + math.pi * (math.cos(heading - start.yaw) < 0)
+        if self._sticking_out(out) >= ENOUGH:
+            sticks.come_in(self._beyond(out, 20 * MM), out, _SHALLOW, width + _OPEN)
+        else:
+            sticks.come_in(self._beyond(out + math.pi, BITE + 8 * MM), out + math.pi, _LEVEL, 0.0)
+            yield from self._poke(out, speed, steered)
+            if self._sticking_out(out) < ENOUGH:
+                return
+            yield from self._go_round()
+        sticks.yaw += math.remainder(self._hand.pose.yaw - sticks.yaw, math.pi)
+        yield from self._grip_at(self._beyond(sticks.yaw, -END_GRIP))
+
+    def _beyond(self, heading: float, distance: float) -> Vector:
+        """The point so far past one end of the piece."""
+        return add(self._hand.pose.at, towards(heading), self._world.size[0] / 2 + distance)
+
+    def _sticking_out(self, heading: float) -> float:
+        size, axis, pose = self._world.size, towards(heading), self._hand.pose
+        near = [p for p in self._others if math.dist(self._before[p].at, self._start.at) < size[0] * 1.2]
+        poses = [other for other in map(self._world.pose, near) if abs(other.at[2] - pose.at[2]) < 1.5 * size[2]]
+        ends = (dot(other.at, axis) + reach(other, size, axis) for other in poses)
+        return dot(pose.at, axis) + size[0] / 2 - max(ends, default=-math.inf)
+
+    def _poke(self, heading: float, speed: float, steered: bool) -> Ticks:
+        sticks, axis, ticks = self._sticks, towards(heading), 0
+        yield from self._reach(self._beyond(heading + math.pi, BITE + 0.8 * MM), 0.15)
+        sticks.grip, began = PULLING, sticks.tips
+        while self._sticking_out(heading) < POKED_OUT and ticks * TICK_S < 0.04 / speed + 1:
+            aim, wanted = (yield), math.inf
+            pushed = dot(add(sticks.tips, began, -1.0), axis)
+            if steered and aim:
+                wanted = dot(add((aim.x_mm * MM, aim.y_mm * MM, 0.0), self._start.at, -1.0), axis)
+            if steered and (not aim or (aim.release and pushed >= wanted)):
+                return
+            ticks += pushed < wanted
+            if (
+                pushed < wanted and dot(add(sticks.tips, sticks.bite, -1.0), axis) < 2 * MM
+            ):  # it waits for a tight piece
+                sticks.tips = add(sticks.tips, axis, speed * TICK_S)
+
+    def _go_round(self) -> Ticks:
+        sticks, centre = self._sticks, self._start.at
+        radius, sticks.grip, yaw = 1.45 * self._world.size[0], CARRYING, sticks.yaw
+        self.busy = True
+        yield from self._reach(add(centre, towards(yaw), radius), 0.25)
+        for share in map(ease, shares(round(0.7 * TICKS_PER_S))):
+            sticks.yaw, sticks.pitch = yaw + math.pi * share, _LEVEL + (_SHALLOW - _LEVEL) * share
+            sticks.tips, sticks.gap = add(centre, towards(sticks.yaw), radius), (self._world.size[1] + _OPEN) * share
+            yield
+
+    def _grip_at(self, point: Vector) -> Ticks:
+        sticks = self._sticks
+        self.busy = True
+        yield from self._reach(point, 0.3)
+        yield from self._reach(point, 0.12, self._world.size[1] + 0.3 * MM)
+        sticks.pinching, sticks.grip = True, PULLING if self._by_end else CARRYING
+        yield from self._reach(point, 0.12)
+        sticks.take_hold()
+        self.busy = False
+
+    def _reach(self, goal: Vector, seconds: float, gap: float | None = None) -> Ticks:
+        sticks = self._sticks
+        start, was = sticks.tips, sticks.gap
+        for share in map(ease, shares(round(seconds * TICKS_PER_S))):
+            sticks.tips = add(start, add(goal, start, -1.0), share)
+            sticks.gap = was if gap is None else was + (gap - was) * share
+            yield
+
+    def _rise(self, speed: float) -> Ticks:
+        """Higher still, if the piece hangs from the sticks."""
+        yield from super()._rise(speed)
+        hand, size = self._hand, self._world.size
+        if (hanging := reach(hand.pose, size, UP) - size[2] / 2) > 2 * MM:
+            yield from self._glide(add(hand.at, UP, hanging), Pose(hand.at, hand.turn).yaw, 0.2)
+
+    def _set_down(self, spot: Spot, yaw: float) -> Ticks:
+        size, pose = self._world.size, spot.pose
+        level = [other for other in map(self._world.pose, self._others) if abs(other.at[2] - pose.at[2]) < size[2] / 2]
+        if not self._by_end or all(footprint_gap(pose, other, size) > _OPEN for other in level):
+            yield from super()._set_down(spot, yaw)
+            return
+        out = yaw + round((self._sticks.yaw - Pose(self._hand.at, self._hand.turn).yaw) / math.pi) * math.pi
+        beneath = [dot(add(self._world.pose(piece).at, pose.at, -1.0), towards(out)) for piece in spot.on]
+        if max(beneath) < -min(beneath) - size[1] / 2:  # the overhang goes where there is something under it
+            yaw, out = yaw + math.pi, out + math.pi
+        yield from super()._set_down(replace(spot, pose=Pose(add(pose.at, towards(out), OVERHANG), pose.turn)), yaw)
+        self.spot = self._home = spot
+
+    def _let_go(self) -> Ticks:
+        sticks, (length, width, _) = self._sticks, self._world.size
+        if not sticks.pinching:
+            return
+        sticks.open()
+        yield from self._reach(sticks.tips, 0.1, width + (3 * MM if self._home else _OPEN))
+        if self._home:
+            self.phase = Phase.PLACING
+            yield from self._reach(self._beyond(sticks.yaw, BITE + 5 * MM), 0.2)
+            yield from self._reach(self._beyond(sticks.yaw, BITE + 1 * MM), 0.15, 0.0)
+            sticks.grip = PULLING
+            yield from self._reach(add(self.follow(self._home).at, towards(sticks.yaw), length / 2 + BITE), 0.4)
