@@ -18,6 +18,7 @@ PARTS = (
     "scale",
     "rival",
     "games",
+    "box",
     "cards",
     "experts",
     "memory",

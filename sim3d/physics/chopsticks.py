@@ -29,6 +29,7 @@ SHAKES_TWICE_N = 0.8  # a tense hand trembles more: twice as much at this pinch
 _STICKS = {-1: 1.0, -2: -1.0}  # their numbers in the world, and their sides
 _TOGETHER, _TURNING = 150.0, 300.0  # rad/s: how stiffly they keep to each other, and to their direction
 _CARRYING, _ALONG, _ACROSS = 60.0, 150.0, 25.0  # and to their place: soft across a pull, or it prises the tower apart
+_NODDING = 30.0  # in a pull they let the piece tilt with the tower; held level, it wedges between the layers
 _INERTIA = STICK_KG * STICK[0] ** 2 / 12
 _STEERS_PER_S = 1920
 _SLIPPED = 12 * MM
@@ -152,6 +153,9 @@ class Chopsticks(Hand):
             force = add(add(_STILL, add(common, differing, side), STICK_KG), _UP, STICK_KG * GRAVITY)
             x, y, z, w = compose(turn, inverse(now))
             torque = add(add(_STILL, (x, y, z), math.copysign(2, w) * _TURNING**2), spinning, -2 * _TURNING)
+            if self.grip.braced and self.pinching:
+                nod = dot((x, y, z), across) * math.copysign(2, w) * (_NODDING**2 - _TURNING**2)
+                torque = add(torque, across, nod + 2 * (_TURNING - _NODDING) * dot(spinning, across))
             pinch = add((0.0, 0.0, borne), across, -side * self.newtons * self.pinching)
             pushes.append((stick, None, add(force, pinch), add(cross(arm, pinch), torque, _INERTIA)))
         return pushes

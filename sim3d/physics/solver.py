@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim3d.engine.film import Frame, layers_of
+from sim3d.engine.film import Frame, axes_of, layers_of
 from sim3d.engine.scene import Scene
 
 
@@ -51,10 +51,24 @@ _LONGEST_FILE = 30
 
 
 def solver_for(scene: Scene, frame: Frame) -> Solver:
-    levels = np.unique(layers_of(frame, scene.size[2]))
+    layers = layers_of(frame, scene.size[2])
+    levels = np.unique(layers)
+    if (
+        len(levels) > _COLUMNS[0][0]
+        and (layers > 0).sum() < len(levels)
+        and _askew(frame[np.argsort(layers)][-len(levels) + 1 :])
+    ):
+        return column_solver(scene, frame)
     if len(levels) > 1 and len(frame) < min(1.3 * len(levels), _LONGEST_FILE + 1):
         return _SINGLE_FILE
     return next((solver for height, solver in _BY_HEIGHT if levels.max(initial=0) < height), _TALLEST)
+
+
+def _askew(column: Frame) -> bool:
+    """Whether most pieces lie almost along the one beneath, but not quite."""
+    along = axes_of(column)[:, 0]
+    cosines = np.abs((along[1:] * along[:-1]).sum(axis=1))
+    return bool(((cosines > 0.9) & (cosines < 1 - 1e-6)).mean() > 0.5)
 
 
 def column_solver(scene: Scene, frame: Frame) -> Solver:

@@ -43,7 +43,7 @@ def test_wasabi_chains_and_everything_is_stacked_after_the_last_pull(scene_file)
 @pytest.mark.parametrize(("zero", "wins"), [(False, True), (True, False)])
 def test_in_menu_tower_the_toppler_may_win_unless_the_house_rule_is_on(scene_file, zero, wins):
     scene = scene_file("#K#", "#T#", "#K#", "#T#", "#U#", "#T#", "#U#", "#E#", "###")
-    match = sim3d.start("menu-tower", 2, 1, scene=scene, options={"toppler_zero": zero})
+    match = sim3d.start("menu-tower", 2, 1, scene=scene, options={"toppler_zero": zero}, physics="statics")
     (first,) = match.to_move
     play(match, *(f"pull {layer}b forward to a" for layer in range(1, 9)))
     assert match.view(0).scores[first] == 2000

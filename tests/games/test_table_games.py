@@ -46,7 +46,7 @@ def test_a_captured_piece_changes_sides_and_a_third_repetition_is_a_draw(board):
     match = play(board("k...", "....", "....", ".t..", ".E..", "...K"), "b2-b3", "a6-a5")
     assert "drop tuna on c4" in legal(match)
     assert refusal(match, "b3-c4") == "The egg cannot go that way."
-    play(match, *["d1-c1", "a5-a6", "c1-d1", "a6-a5"] * 2)
+    play(match, "d1-c1", "a5-a6", "c1-d1", "a6-a5", "d1-c1", "a5-a6", "c1-d1")
     assert (match.result.winners, match.result.payoffs) == ((), (0.5, 0.5))
 
 
