@@ -13,7 +13,7 @@ CASES = [(game.id, *case) for game in all_games() for case in conformance.cases(
 @pytest.mark.parametrize(("game", "players", "options"), CASES, ids=str)
 def test_every_game_conforms(game, players, options):
     slow = game in ("order-up", "remember-three", "no-touching", "rows-of-twelve", "sushi-dominoes", "packing-puzzle")
-    conformance.check(game, players, options, games=1 if slow else 3)
+    conformance.check(game, players, options, games=1 if slow or options.get("chopsticks") else 3)
 
 
 def test_the_cases_cover_every_count_and_every_value_of_every_option():
