@@ -32,7 +32,8 @@ def test_the_example_drag_stacks_a_piece(small):
 
 
 def test_the_rules_in_the_manual_are_the_games_own():
-    assert rules.PAGE.read_text(encoding="utf-8") == rules.page(), "run: python -m tools.rules"
+    for name in rules.PAGES:
+        assert (rules.DOCS / name).read_text(encoding="utf-8") == rules.page(name), "run: python -m tools.rules"
 
 
 def test_the_example_game_conforms(tmp_path):

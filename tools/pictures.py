@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+import sim3d
 from sim3d.engine.game import Game
+from sim3d.engine.match import recording_of
 from sim3d.engine.pile import lay_out
 from sim3d.engine.registry import all_games
 from sim3d.engine.scene_file import our_scene
@@ -21,6 +23,7 @@ from sim3d.render.stage import Stage
 from sim3d.render.table.camera import fitted
 from sim3d.render.table.props import patch
 from sim3d.render.table.stage import TableStage
+from sim3d.replay.reel import Reel
 
 FOLDER = Path(__file__).resolve().parents[1] / "models" / "pictures"
 SIZE = (480, 280)
@@ -29,7 +32,7 @@ VIEWS = {
     "sushi-tower": (0.72, 0.5, 16, -58),
     "wasabi-tower": (0.95, 0.28, 32, -30),
     "menu-tower": (0.3, 0.6, 20, -58),
-    "chopstick-tower": (0.5, 0.2, 24, -58),
+    "chopstick-tower": (0.65, 0.17, 20, -58),
     "packing-puzzle": (0.5, 0.6, 30, -58),
     "sushi-dominoes": (0.5, 0.3, 18, -50),
 }
@@ -78,6 +81,13 @@ def table_of(display: Display, game: type[Game]) -> Image.Image:
         scene = our_scene("domino-curve" if game.id == "sushi-dominoes" else game.scene)
         stage = Stage(display.world, scene, lay_out(scene, len(game.id)))
         stage.open(len(stage.frame) - 2, float(game.wasabi), wasabi=True)
+        if game.id == "chopstick-tower":
+            match = sim3d.start(game.id, 1, len(game.id))
+            for turn in range(5):
+                match.play(0, match.parse(0, f"put {12 + turn} at 0,0 turned {90 * (turn % 2 == 0)}"))
+            reel = Reel(recording_of(match))
+            stage.show(reel.frame_at(reel.seconds - 0.9))
+            stage.show_sticks(reel.sticks_at(reel.seconds - 0.9))
         stage.show_menu(game.id == "menu-tower")
         view, (height, distance, pitch, heading) = framing(stage.height, stage.radius, Viewpoint()), VIEWS[game.id]
         view = Viewpoint(0, 0, stage.height * height, view.distance * distance, *map(math.radians, (heading, pitch)))

@@ -25,7 +25,7 @@ def read_penalties() -> tuple[str, ...]:
         penalty = " ".join(line.split())
         if not penalty or penalty.startswith("#"):
             continue
-        if "\N{REPLACEMENT CHARACTER}" in penalty or "\0" in penalty or penalty.startswith("{\\rtf"):
+        if "\N{REPLACEMENT CHARACTER}" in penalty or not penalty.isprintable() or penalty.startswith("{\\rtf"):
             raise BadInput(f"{path}: line {number} cannot be read. Save the file as plain text, in UTF-8.")
         if len(penalty) > MAX_LETTERS:
             raise BadInput(f"{path}: line {number} has {len(penalty)} letters; the limit is {MAX_LETTERS}.")

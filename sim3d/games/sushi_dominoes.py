@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
+from sim3d.engine.dominoes import DominoLane, pose_of, stands
 from sim3d.engine.errors import BadInput
 from sim3d.engine.events import Did
 from sim3d.engine.game import Game
-from sim3d.engine.geometry import MM, Pose, add, box_gap, dot, rotate, turned
 from sim3d.engine.heap.sight import Sighting, pile_from, sight
 from sim3d.engine.layout import Track
 from sim3d.engine.moves import Move
@@ -23,9 +23,7 @@ from sim3d.engine.turns import Result
 from sim3d.engine.view import View
 
 PACES_S = (0.35, 0.5, 0.8, 1.2)  # of the standard moves
-STANDS, FALLEN = math.radians(5), math.radians(30)
-LANE_MM = (55, 195)  # beyond a seat's row of pieces
-ROOM = 1.5 * MM
+FALLEN = math.radians(30)
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ class Progress:
 
     @property
     def standing(self) -> list[Sighting]:
-        return [piece for piece in self.pieces if piece.pose.lean < STANDS]
+        return [piece for piece in self.pieces if stands(piece)]
 
 
 @dataclass(frozen=True)
@@ -98,83 +96,18 @@ wins.
     def at(self, seat: int, clock_s: float) -> Progress:
         return next(progress for progress in reversed(self.history[seat]) if progress.clock_s <= clock_s)
 
-    # The lane
-
-    def bounds(self, seat: int) -> tuple[tuple[float, float], tuple[float, float]]:
-        xs, ys = ([self.homes[piece].at[axis] / MM for piece in self.own(seat)] for axis in (0, 1))
-        return (min(xs) - 30, max(ys) + LANE_MM[0]), (max(xs) + 30, max(ys) + LANE_MM[1])
-
-    def pose_of(self, move: Stand) -> Pose:
-        at = move.x_mm * MM, move.y_mm * MM, self.setup.scene.size[0] / 2
-        return Pose(at, turned(pitch=-math.pi / 2, yaw=math.radians(move.facing_deg)))
-
-    def in_the_way(self, seat: int, pose: Pose) -> list[Sighting]:
-        near = (
-            piece
-            for piece in self.history[seat][-1].pieces
-            if math.dist(piece.pose.at, pose.at) < self.setup.scene.size[0] * 1.2
-        )
-        return [piece for piece in near if box_gap(piece.pose, pose, self.setup.scene.size) < ROOM]
-
-    def taken_for(self, seat: int, pose: Pose) -> Sighting | None:
-        """A piece that lies where this one is to stand; else the nearest that lies anywhere."""
-        lying = [
-            piece for piece in self.in_the_way(seat, pose) or self.history[seat][-1].pieces if piece.pose.lean >= STANDS
-        ]
-        return min(lying, key=lambda piece: math.dist(piece.pose.at, pose.at), default=None)
-
-    def free_home(self, seat: int, piece: int) -> Pose | None:
-        homes = sorted(
-            (self.homes[own] for own in self.own(seat)),
-            key=lambda home: math.dist(home.at, self.seen(seat, piece).pose.at),
-        )
-        return next((home for home in homes if all(p.number == piece for p in self.in_the_way(seat, home))), None)
-
-    def seen(self, seat: int, piece: int) -> Sighting:
-        return self.history[seat][-1].pieces[piece - self.own(seat)[0]]
-
-    def ends(self, seat: int) -> dict[int, float]:
-        """Once all stand: the pieces with a neighbour before one face only, and the way to push each."""
-        now = self.history[seat][-1]
-        if len(now.standing) < len(now.pieces):
-            return {}
-        ends, headings, (length, width, _) = {}, {}, self.setup.scene.size
-        for piece in sorted(now.pieces, key=lambda piece: piece.x_mm):
-            face = rotate(piece.pose.turn, (0.0, 0.0, 1.0))
-            offsets = sorted(
-                (add(other.pose.at, piece.pose.at, -1.0) for other in now.pieces if other is not piece),
-                key=lambda offset: math.hypot(*offset),
-            )
-            ahead = {
-                dot(offset, face) > 0
-                for offset in offsets
-                if math.hypot(*offset) < 1.3 * length and abs(dot(offset, face)) > width / 2
-            }
-            sign = 1 if (next(iter(ahead)) if len(ahead) == 1 else dot(offsets[0], face) > 0) else -1
-            headings[piece.number] = math.atan2(sign * face[1], sign * face[0])
-            if len(ahead) < 2:
-                ends[piece.number] = headings[piece.number]
-        return ends or headings  # a ring may be pushed anywhere
+    def lane(self, seat: int) -> DominoLane:
+        own = self.own(seat)
+        return DominoLane(self.setup.scene.size, self.homes[own.start : own.stop], self.history[seat][-1].pieces)
 
     # Moves
 
     def moves(self, seat: int) -> list[Move]:
-        """At each pace: push; or fill the first gap in a straight line; or clear what lies in that gap."""
-        if ends := self.ends(seat):
+        """The push; or the next step towards a straight line, at each pace."""
+        if ends := self.lane(seat).ends():
             return [Push(QUICKEST_S, next(iter(ends)))]
-        (left, near), (right, far) = self.bounds(seat)
-        count = len(self.own(seat))
-        for place in range(count):
-            stand = Stand(
-                1, round(left + 30 + place * (right - left - 60) / (count - 1), 1) + 0.0, round((near + far) / 2, 1)
-            )
-            there = self.in_the_way(seat, self.pose_of(stand))
-            if not any(piece.pose.lean < STANDS for piece in there):
-                move = stand if len(there) < 2 else PutBack(1, max(there, key=lambda piece: piece.z_mm).number)
-                if not self.refusal(seat, move):
-                    return [replace(move, seconds=pace) for pace in PACES_S]
-        strays: list[Move] = [PutBack(PACES_S[-1], piece.number) for piece in self.history[seat][-1].standing]
-        return [stray for stray in strays if not self.refusal(seat, stray)][:1] or [Timed(LONGEST_S)]
+        step = next((step for step in self.lane(seat).next_steps() if not self.refusal(seat, step)), None)
+        return [replace(step, seconds=pace) for pace in PACES_S] if step else [Timed(LONGEST_S)]
 
     def parse(self, seat: int, text: str) -> Move:
         return parse_move(text)
@@ -182,36 +115,33 @@ wins.
     def refusal(self, seat: int, move: Move) -> str | None:
         if not isinstance(move, Timed) or not within(move.seconds, QUICKEST_S, LONGEST_S):
             return f"A move in {self.title} takes from {QUICKEST_S} to {LONGEST_S:g} seconds."
-        if isinstance(move, Push):
-            return None if move.piece in self.ends(seat) else "Push an end piece, once they are all standing."
+        lane = self.lane(seat)
+        if isinstance(move, Push) and move.piece not in lane.ends():
+            return "Push an end piece, once they are all standing."
         if isinstance(move, PutBack):
-            mine = move.piece in self.own(seat)
-            return (
-                None
-                if mine and self.free_home(seat, move.piece)
-                else "There is no room for it."
-                if mine
-                else "That is not your piece."
-            )
+            if move.piece not in self.own(seat):
+                return "That is not your piece."
+            return None if lane.free_home(move.piece) else "There is no room for it."
         if isinstance(move, Stand):
-            (left, near), (right, far) = self.bounds(seat)
+            (left, near), (right, far) = lane.bounds
             if not (
                 within(move.x_mm, left, right) and within(move.y_mm, near, far) and within(move.facing_deg, -1e4, 1e4)
             ):
                 return "Stand it in your own lane."
-            taken = self.taken_for(seat, pose := self.pose_of(move))
-            if any(piece is not taken for piece in self.in_the_way(seat, pose)):
+            taken = lane.taken_for(pose := pose_of(move, lane.size))
+            if any(piece is not taken for piece in lane.in_the_way(pose)):
                 return "Another piece is in the way."
             return None if taken else "They are all standing. Push one end."
         return None
 
     def task(self, seat: int, move: Move) -> Quick | None:
+        lane = self.lane(seat)
         if isinstance(move, Push):
-            return Topple(move.piece, self.ends(seat)[move.piece], self.own(seat))
-        if isinstance(move, PutBack) and (home := self.free_home(seat, move.piece)):
+            return Topple(move.piece, lane.ends()[move.piece], self.own(seat))
+        if isinstance(move, PutBack) and (home := lane.free_home(move.piece)):
             return Whisk(move.piece, home, move.seconds, self.own(seat))
-        if isinstance(move, Stand) and (taken := self.taken_for(seat, self.pose_of(move))):
-            return Whisk(taken.number, self.pose_of(move), move.seconds, self.own(seat))
+        if isinstance(move, Stand) and (taken := lane.taken_for(pose := pose_of(move, lane.size))):
+            return Whisk(taken.number, pose, move.seconds, self.own(seat))
         return None
 
     def apply(self, seat: int, move: Timed) -> None:
@@ -225,7 +155,7 @@ wins.
             self.advance(seat, move.seconds + outcome.film.seconds, pieces=pieces, finished=not left)
         else:
             stood = isinstance(move, Stand)
-            fell = sum(piece.pose.lean < STANDS for piece in pieces) < len(before.standing) + (1 if stood else -1)
+            fell = sum(map(stands, pieces)) < len(before.standing) + (1 if stood else -1)
             self.tell(
                 Did(seat, "knocked something over" if fell else "stood a piece" if stood else "put a piece back"),
                 (seat,),
@@ -286,4 +216,4 @@ wins.
         game, seat = cls.imagine(view, random.Random(0)), view.seat
         now = view.progress[seat]
         standing = tuple(piece.number for piece in now.standing)
-        return Track(game.own(seat), game.bounds(seat), now.clock_s, standing, tuple(game.ends(seat)))
+        return Track(game.own(seat), game.lane(seat).bounds, now.clock_s, standing, tuple(game.lane(seat).ends()))

@@ -1,4 +1,4 @@
-"""A card game as a run of moments: the table at each event, and whenever it waits for a move."""
+"""A table game as a run of moments: the table at each event, and whenever it waits for a move."""
 
 import copy
 from dataclasses import dataclass, replace

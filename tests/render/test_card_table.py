@@ -214,7 +214,7 @@ def test_the_menu_suggests_a_game_for_so_many_and_sets_its_options(desk):
     desk.sharp("seats-diet")
     desk.push("Rules")
     desk.look("rules-diet")
-    for name in ("Close", "Back", "Order Up", "Goal up", "Suit"):
+    for name in ("Close", "Back", "Next page", "Order Up", "Goal up", "Suit"):
         desk.push(name)
     desk.sharp("seats-order-up")
     desk.push("Start")

@@ -29,7 +29,10 @@ def test_from_the_menu_through_the_seats_to_a_conceded_game_and_its_replay(desk)
     desk.push("Start")
     session = desk.screen.session
     assert [(seat.name, seat.colour) for seat in session.evening.seats[:2]] == [("Aiko wasd", 2), ("Player 2", 1)]
-    assert (len(session.evening.seats), session.evening.setup.options) == (5, {"die": True, "strict_top": True})
+    assert (len(session.evening.seats), session.evening.setup.options) == (
+        5,
+        {"die": True, "strict_top": True, "chopsticks": False},
+    )
 
     desk.until(lambda: desk.window.stage._die_pose)
     thrown = desk.window.stage._die_pose

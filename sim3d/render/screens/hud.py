@@ -116,13 +116,6 @@ def draw_notice(canvas: Canvas, text: str, x: float, y: float) -> None:
     canvas.text(text, *box.middle, 18, align=0.5, fit=width - 30)
 
 
-def draw_slider(canvas: Canvas, box: Box, share: float) -> None:
-    y = box.middle[1] + 2
-    canvas.slab(Box(box.x, y - 3, box.width, 6), palette.BUTTON_HOVERED, 3)
-    canvas.slab(Box(box.x, y - 3, box.width * share, 6), palette.GOLD, 3)
-    canvas.dot(box.x + box.width * share, y, 9, palette.CREAM)
-
-
 def draw_tag(canvas: Canvas, text: str, x: float, y: float, colour: str, size: float = 14, align: float = 0) -> None:
     width = canvas.measure(text, size) + size
     box = Box(min(max(x - width * align, 4), canvas.width - width - 4), y - size * 0.8, width, size * 1.6)

@@ -64,7 +64,13 @@ class MenuScreen(Screen):
         self.players: int | None = None  # show only the games for so many
         self.suggested: type[Game] | None = None
         self._games = sorted(
-            all_games(), key=lambda game: (game.scene == "cards", not game.physical, game.scene != "tower", game.title)
+            all_games(),
+            key=lambda game: (
+                game.scene == "cards",
+                not game.physical or game.scene == "cards",
+                game.scene != "tower",
+                game.title,
+            ),
         )
         self._page, self._per_page = 0, len(self._games)
         self._recent: list[tuple[str, Path]] | None = None  # while their sheet is open

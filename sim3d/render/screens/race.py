@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sim3d.engine.dominoes import pose_of
 from sim3d.engine.film import FRAMES_PER_S, Frame, as_frame, axes_of
-from sim3d.engine.geometry import MM, Pose, turned
+from sim3d.engine.geometry import MM
 from sim3d.engine.layout import Track
 from sim3d.engine.match import Match, apply_step, game_of, layout_of, pile_of, recording_of, reopen_match
 from sim3d.engine.physical import Spot
@@ -195,8 +196,7 @@ class RaceScreen(GameScreen):
         self._stage.show(frame)
         move = self._meant(self.window.pointer.at) if self.racing and not self.track.ends else None
         if isinstance(move, Stand):
-            at = move.x_mm * MM, move.y_mm * MM, self._stage.size[0] / 2
-            pose = Pose(at, turned(pitch=-math.pi / 2, yaw=math.radians(move.facing_deg)))
+            pose = pose_of(move, self._stage.size)
             self._stage.haunt(own[0], [Spot("here", pose, ())], "here", shading=False)
         else:
             self._stage.haunt(None)

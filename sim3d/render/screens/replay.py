@@ -9,39 +9,36 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sim3d.render import palette
-from sim3d.render.canvas import Box, Canvas, Control
+from sim3d.render.canvas import Box, Canvas
 from sim3d.render.director import overview, wide
-from sim3d.render.icons import FALL_MARK, PAUSE, PLAY
+from sim3d.render.icons import FALL_MARK
 from sim3d.render.orbit import framing
 from sim3d.render.pointer import Input, Key
 from sim3d.render.screens import hud
-from sim3d.render.screens.screen import Screen
+from sim3d.render.screens.transport import Keys, TransportScreen
 from sim3d.replay.reel import RaceReel, Reel
 
 if TYPE_CHECKING:
     from sim3d.render.window import Window
 
-SPEEDS = {1 / 16: "1/16", 1 / 8: "1/8", 1 / 4: "1/4", 1 / 2: "1/2", 1: "1", 2: "2", 4: "4"}
 SLOW_MOTION = 1 / 4
 AFTER_FALL_S = 1.0  # the automatic replay stops here, when the best is over
 _FRAME_S = 1 / 60
 _BAR_SHIFT = 0.14  # of the pile's height: the picture moves up, out from behind the bar
 
 
-class ReplayScreen(Screen):
-    """Shows the reel from `start_s` to `end_s`. With nowhere to go `back` to, closing it quits."""
+class ReplayScreen(TransportScreen):
+    """Shows the reel from `start_s` to `end_s`."""
 
     heading = "Replay"
-    close_label = "Close"
 
     def __init__(self, window: "Window", reel: Reel, back: Callable[[], None] | None) -> None:
-        super().__init__(window)
-        self.reel, self._back = reel, back or window.quit
+        super().__init__(window, back)
+        self.reel = reel
         self.start_s, self.end_s = 0.0, reel.seconds
-        self.seconds, self.speed, self.playing = 0.0, 1.0, reel.seconds > 0
+        self.seconds, self.playing = 0.0, reel.seconds > 0
         if reel.fall is not None and len(reel.shots) == 1:  # nothing but a fall
             self.speed = SLOW_MOTION
-        self.touched = False  # the viewer has taken over
         stage = window.stage
         stage.show(reel.frame_at(0))
         self._view, self._height = overview(stage, reel, window.orbit.goal), stage.height
@@ -70,17 +67,13 @@ class ReplayScreen(Screen):
     def seek(self, seconds: float) -> None:
         self.seconds, self.touched = min(max(seconds, self.start_s), self.end_s), True
 
-    def _scrub(self, share: float) -> None:
+    def scrub(self, share: float) -> None:
         self.playing = False
         self.seek(self.start_s + share * (self.end_s - self.start_s))
 
-    def _toggle(self) -> None:
+    def toggle(self) -> None:
         self.seek(self.start_s if self.seconds >= self.end_s else self.seconds)
         self.playing = not self.playing
-
-    def _change_speed(self, steps: int) -> None:
-        speeds = list(SPEEDS)
-        self.speed, self.touched = speeds[min(max(speeds.index(self.speed) + steps, 0), len(speeds) - 1)], True
 
     def _step(self, frames: int) -> None:
         self.playing = False
@@ -99,12 +92,8 @@ class ReplayScreen(Screen):
         self.seek(self.reel.run_up_s)
         self.speed, self.playing = SLOW_MOTION, True
 
-    def handle(self, event: Input) -> bool:
-        actions: dict[str, Callable[[], object]] = {
-            "space": self._toggle,
-            "escape": self._back,
-            "[": partial(self._change_speed, -1),
-            "]": partial(self._change_speed, 1),
+    def keys(self) -> Keys:
+        return super().keys() | {
             ",": partial(self._step, -1),
             ".": partial(self._step, 1),
             "p": partial(self._jump_turn, False),
@@ -114,10 +103,6 @@ class ReplayScreen(Screen):
             "f": self._to_fall,
             "c": self._centre,
         }
-        if isinstance(event, Key) and event.name in actions:
-            actions[event.name]()
-            return True
-        return False
 
     def update(self, seconds: float) -> None:
         if self.playing:
@@ -131,19 +116,20 @@ class ReplayScreen(Screen):
 
     def draw(self, canvas: Canvas) -> None:
         self._draw_caption(canvas)
-        bar = canvas.panel(Box(hud.MARGIN, canvas.height - 104, canvas.width - 2 * hud.MARGIN, 86))
-        self._draw_timeline(canvas, Box(bar.x + 22, bar.y + 4, bar.width - 44, 34))
-        x, y = bar.x + 16, bar.bottom - 46
-        canvas.button("", Box(x, y, 54, 36), self._toggle, lit=True, name="Pause" if self.playing else "Play")
-        canvas.icon(PAUSE if self.playing else PLAY, x + 27, y + 18, 18, palette.CREAM)
-        canvas.button("Slower", Box(x + 70, y, 76, 36), partial(self._change_speed, -1), size=14)
-        canvas.text(f"{SPEEDS[self.speed]} \N{MULTIPLICATION SIGN}", x + 182, y + 18, 17, palette.GOLD, 0.5)
-        canvas.button("Faster", Box(x + 218, y, 76, 36), partial(self._change_speed, 1), size=14)
-        if self.reel.fall:
-            canvas.button("The fall", Box(x + 310, y, 90, 36), self._to_fall, size=14)
+        line, room = self.draw_bar(canvas, self._share(self.seconds))
+        for start_s in (start_s for start_s in self.reel.turn_starts if self.start_s < start_s < self.end_s):
+            canvas.slab(
+                Box(line.x + line.width * self._share(start_s) - 1, line.middle[1] - 6, 2, 12), palette.MUTED, 0
+            )
+        if self.reel.fall and self.reel.fall.fell_s:
+            x = line.x + line.width * self._share(self.reel.fall.fell_s)
+            canvas.icon(FALL_MARK, x, line.middle[1] - 11, 12, palette.ALARM)
+            canvas.button("The fall", Box(room.x, room.y, 90, 36), self._to_fall, size=14)
         clock = f"{self.seconds - self.start_s:.1f} / {self.end_s - self.start_s:.1f} s"
-        canvas.text(clock, x + 420, y + 18, 15, palette.MUTED)
-        canvas.button(self.close_label, Box(bar.right - 156, y, 140, 36), self._back, size=15)
+        canvas.text(clock, room.x + 110, room.middle[1], 15, palette.MUTED)
+
+    def _share(self, seconds: float) -> float:
+        return (seconds - self.start_s) / max(self.end_s - self.start_s, 1e-9)
 
     def _draw_caption(self, canvas: Canvas) -> None:
         reel, shot = self.reel, self.reel.shot_at(self.seconds)
@@ -176,19 +162,6 @@ class ReplayScreen(Screen):
         for row, (key, does) in enumerate(keys):
             canvas.text(key, box.x + 14, box.y + 19 + 22 * row, 14, palette.GOLD)
             canvas.text(does, box.x + 76, box.y + 19 + 22 * row, 14)
-
-    def _draw_timeline(self, canvas: Canvas, box: Box) -> None:
-        def place(seconds: float) -> float:
-            return box.x + box.width * (seconds - self.start_s) / max(self.end_s - self.start_s, 1e-9)
-
-        y = box.middle[1] + 2
-        for start_s in self.reel.turn_starts:
-            if self.start_s < start_s < self.end_s:
-                canvas.slab(Box(place(start_s) - 1, y - 6, 2, 12), palette.MUTED, 0)
-        if self.reel.fall and self.reel.fall.fell_s:
-            canvas.icon(FALL_MARK, place(self.reel.fall.fell_s), y - 11, 12, palette.ALARM)
-        hud.draw_slider(canvas, box, (place(self.seconds) - box.x) / box.width)
-        canvas.controls.append(Control("Timeline", box, slide=self._scrub))
 
 
 class FallScreen(ReplayScreen):

@@ -1,4 +1,4 @@
-"""A card game being played."""
+"""A game at the table being played."""
 
 import math
 from collections import deque

@@ -1,4 +1,4 @@
-"""Watching a card game again, event by event, with all the cards or through one seat's eyes."""
+"""Watching a game at the table again, event by event, with all the cards or through one seat's eyes."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,11 +7,9 @@ from typing import TYPE_CHECKING
 from sim3d.engine.table.spread import Spread
 from sim3d.engine.table.table import EVERYBODY
 from sim3d.render import palette
-from sim3d.render.canvas import Box, Canvas, Control
-from sim3d.render.icons import PAUSE, PLAY
-from sim3d.render.pointer import Input, Key
+from sim3d.render.canvas import Box, Canvas
 from sim3d.render.screens import hud, table_hud
-from sim3d.render.screens.screen import Screen
+from sim3d.render.screens.transport import Keys, TransportScreen
 from sim3d.render.table.camera import TableCamera
 from sim3d.render.table.stage import TableStage
 from sim3d.replay.story import Story
@@ -19,15 +17,13 @@ from sim3d.replay.story import Story
 if TYPE_CHECKING:
     from sim3d.render.window import Window
 
-SPEEDS = {0.5: "1/2", 1.0: "1", 2.0: "2", 4.0: "4"}
 _READ_S = 0.8
 
 
-class TableReplayScreen(Screen):
+class TableReplayScreen(TransportScreen):
     def __init__(self, window: "Window", story: Story, back: Callable[[], None] | None) -> None:
-        super().__init__(window)
-        self.story, self._back = story, back or window.quit
-        self.place, self.viewer, self.speed, self.playing = 0, EVERYBODY, 1.0, True
+        super().__init__(window, back)
+        self.story, self.place, self.viewer = story, 0, EVERYBODY
         self._last, self._hold_s = len(story.moments) - 1, _READ_S
         self.stage = window.set_scenery(TableStage(window.display.world, story.setup, self._spread()))
         self._camera = TableCamera(window.orbit, self.stage)
@@ -55,30 +51,22 @@ class TableReplayScreen(Screen):
         self.playing = False
         self.seek(self.place + steps)
 
-    def _scrub(self, share: float) -> None:
+    def scrub(self, share: float) -> None:
         if steps := round(share * self._last) - self.place:
             self._step(steps)
 
-    def _toggle(self) -> None:
+    def toggle(self) -> None:
         if self.place == self._last:
             self.seek(0)
         self.playing = not self.playing
-
-    def _change_speed(self, steps: int) -> None:
-        speeds = list(SPEEDS)
-        self.speed = speeds[min(max(speeds.index(self.speed) + steps, 0), len(speeds) - 1)]
 
     def _next_viewer(self) -> None:
         viewers = [EVERYBODY, *range(len(self.story.setup.players))]
         self.viewer = viewers[(viewers.index(self.viewer) + 1) % len(viewers)]
         self.seek(self.place)
 
-    def handle(self, event: Input) -> bool:
-        actions: dict[str, Callable[[], object]] = {
-            "space": self._toggle,
-            "escape": self._back,
-            "[": partial(self._change_speed, -1),
-            "]": partial(self._change_speed, 1),
+    def keys(self) -> Keys:
+        return super().keys() | {
             **dict.fromkeys(",p", partial(self._step, -1)),
             **dict.fromkeys(".n", partial(self._step, 1)),
             "home": partial(self._step, -self._last),
@@ -86,10 +74,6 @@ class TableReplayScreen(Screen):
             "v": self._next_viewer,
             "c": self._camera.centre,
         }
-        if isinstance(event, Key) and event.name in actions:
-            actions[event.name]()
-            return True
-        return False
 
     def update(self, seconds: float) -> None:
         self.stage.advance(seconds * self.speed)
@@ -115,21 +99,8 @@ class TableReplayScreen(Screen):
         table_hud.draw_log(
             canvas, y + 8, canvas.height - 112, [*filter(None, told), *([f"{result.reason}."] if result else [])]
         )
-        self._draw_bar(canvas)
-
-    def _draw_bar(self, canvas: Canvas) -> None:
-        bar = canvas.panel(Box(hud.MARGIN, canvas.height - 104, canvas.width - 2 * hud.MARGIN, 86))
-        line = Box(bar.x + 22, bar.y + 4, bar.width - 44, 34)
-        hud.draw_slider(canvas, line, self.place / max(self._last, 1))
-        canvas.controls.append(Control("Timeline", line, slide=self._scrub))
-        x, y = bar.x + 16, bar.bottom - 46
-        canvas.button("", Box(x, y, 54, 36), self._toggle, lit=True, name="Pause" if self.playing else "Play")
-        canvas.icon(PAUSE if self.playing else PLAY, x + 27, y + 18, 18, palette.CREAM)
-        canvas.button("Slower", Box(x + 70, y, 76, 36), partial(self._change_speed, -1), size=14)
-        canvas.text(f"{SPEEDS[self.speed]} \N{MULTIPLICATION SIGN}", x + 182, y + 18, 17, palette.GOLD, 0.5)
-        canvas.button("Faster", Box(x + 218, y, 76, 36), partial(self._change_speed, 1), size=14)
-        canvas.button("Back", Box(x + 310, y, 70, 36), partial(self._step, -1), size=14)
-        canvas.button("Next", Box(x + 386, y, 70, 36), partial(self._step, 1), size=14)
-        whose = "all hands" if self.viewer == EVERYBODY else self.story.setup.players[self.viewer].name
-        canvas.button(f"View: {whose}", Box(x + 472, y, 190, 36), self._next_viewer, size=14, name="View")
-        canvas.button("Close", Box(bar.right - 156, y, 140, 36), self._back, size=15)
+        _, spare = self.draw_bar(canvas, self.place / max(self._last, 1))
+        canvas.button("Back", Box(spare.x, spare.y, 70, 36), partial(self._step, -1), size=14)
+        canvas.button("Next", Box(spare.x + 76, spare.y, 70, 36), partial(self._step, 1), size=14)
+        whose = "all hands" if self.viewer == EVERYBODY else setup.players[self.viewer].name
+        canvas.button(f"View: {whose}", Box(spare.x + 162, spare.y, 190, 36), self._next_viewer, size=14, name="View")

@@ -1,1 +1,1 @@
-"""The card table: drawing a spread, and turning the pointer into moves."""
+"""The table of cards or pieces: drawing a spread, and turning the pointer into moves."""

@@ -1,4 +1,4 @@
-"""A card game in the window: its match, the moments still to be shown, and whose eyes they are shown to."""
+"""A table game in the window: its match, the moments still to be shown, and whose eyes they are shown to."""
 
 from collections import deque
 
