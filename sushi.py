@@ -75,7 +75,9 @@ def set_up(extra: str) -> Path:
     python, constraints = program(environment, "python"), PROJECT / "constraints.txt"
     wanted = (PROJECT / "pyproject.toml").read_bytes() + constraints.read_bytes() + os.fsencode(PROJECT)
     stamp = hashlib.sha256(wanted).hexdigest()[:16]
-    if python.exists() and any((environment / f"ready-{stamp}-{has}").exists() for has in (extra, "test")):
+    if python.exists() and any(
+        (environment / f"ready-{stamp}-{has}").exists() for has in (extra, extra or "video", "test")
+    ):
         return python
     print("Setting up. This takes a minute, the first time only.", file=sys.stderr)
     try:
@@ -100,7 +102,9 @@ def main() -> None:
     arguments = sys.argv[1:]
     testing = arguments[:1] == ["test"]
     try:
-        python = set_up("test" if testing else "")
+        python = set_up(
+            "test" if testing else "video" if any(word.lower().endswith(".mp4") for word in arguments) else ""
+        )
     except KeyboardInterrupt:
         sys.exit(130)
     if testing:

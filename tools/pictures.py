@@ -1,4 +1,4 @@
-"""Photographs each topping, and each game of pieces. It needs a display: xvfb-run python -m tools.pictures"""
+"""Photographs each topping, and each game of pieces: python -m tools.pictures"""
 
 import math
 from pathlib import Path
@@ -45,11 +45,7 @@ def shoot(display: Display, view: Viewpoint, stage: Stage | TableStage | None = 
     if stage:
         stage.light(orbit.eye)
     display.aim(orbit, stage.height if stage else 0.02, stage.radius if stage else 0.03)
-    display.refine()
-    for _ in range(2):  # the screenshot reads the buffer behind
-        display.draw()
-    pixels = bytes(display.window.get_screenshot().get_ram_image_as("RGB"))
-    return Image.frombytes("RGB", display.size, pixels, "raw", "RGB", 0, -1)
+    return display.photograph()
 
 
 def portrait(display: Display, topping: str) -> Image.Image:
@@ -97,7 +93,7 @@ def table_of(display: Display, game: type[Game]) -> Image.Image:
 
 
 def main() -> None:
-    display = Display("high", (SIZE[0] * 2, SIZE[1] * 2))
+    display = Display("high", (SIZE[0] * 2, SIZE[1] * 2), offscreen=True)
     FOLDER.mkdir(exist_ok=True)
     for topping in our_scene("tower").topping:
         portrait(display, topping.name).save(FOLDER / f"{topping.name.replace(' ', '-')}.png")

@@ -19,6 +19,8 @@ PARTS = (
     "rival",
     "games",
     "box",
+    "causes",
+    "recording",
     "cards",
     "experts",
     "memory",

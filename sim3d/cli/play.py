@@ -1,4 +1,5 @@
 import enum
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -29,6 +30,7 @@ def play(
     option: flags.Options = None,
     scene: flags.SceneFile = None,
     physics: flags.Level = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Let people take moves back.")] = False,
     quality: Quality = None,
 ) -> None:
     """Open one game in the window.
@@ -37,6 +39,7 @@ def play(
     """
     found = find_game(game)
     seats = seats_for(found, flags.read_players(players, found, "you", "expert"))
+    seats = [replace(seat, undo=undo and not seat.bot) for seat in seats]
     setup = found.set_up([seat.player for seat in seats], flags.read_options(option), scene, find_level(physics))
     if setup.physics.name == "statics" and setup.scene.letters:
         raise BadInput("Nothing moves at the level statics, so there is nothing to watch. Use full or fast.")

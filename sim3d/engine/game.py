@@ -185,6 +185,10 @@ class Game(ABC):
 
     # What a game defines
 
+    def secrets(self) -> Mapping[int, str]:
+        """For a replay with all shown: a word for each piece that hides something."""
+        return {}
+
     def begin_turn(self) -> None:  # noqa: B027 (optional by design)
         """Called whenever a new turn has begun, the first included."""
 

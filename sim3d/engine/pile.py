@@ -43,7 +43,9 @@ def lay_out(scene: Scene, seed: int) -> Pile:
     """The pile that a scene describes, with the seed's toppings and thicknesses."""
     deal = stream(seed, "deal")
     toppings = _deal_toppings(scene, deal)
-    thicknesses = draw_thicknesses(scene, len(toppings), stream(seed, "tolerances"))
+    exact = scene.tower.exact
+    thicknesses = list(draw_thicknesses(scene, len(toppings), stream(seed, "tolerances")))
+    thicknesses[: len(exact)] = [row[3] * MM for row in exact]
     pitch = scene.size[1] + TOWER_GAP
     poses: list[Pose] = []
     floor = 0.0
@@ -53,6 +55,8 @@ def lay_out(scene: Scene, seed: int) -> Pile:
             across = (slot - (len(layer) - 1) / 2) * pitch
             x, y = (across, 0.0) if number % 2 else (0.0, across)
             yaw = math.pi / 2 * (number % 2) + math.pi * deal.randrange(2)
+            if exact:
+                x, y, yaw = exact[len(poses)][0] * MM, exact[len(poses)][1] * MM, math.radians(exact[len(poses)][2])
             poses.append(Pose((x, y, floor + thicknesses[len(poses)] / 2), turned(yaw=yaw)))
         floor += max(thicknesses[first : len(poses)], default=scene.size[2])
     for single in scene.piece:

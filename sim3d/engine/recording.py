@@ -65,6 +65,7 @@ class _Label:
 class Recording:
     opening: Opening
     steps: tuple[Step, ...]
+    journal: bool = dataclasses.field(default=False, compare=False)  # it was read from a game still in progress
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_atomically(Path(path), _pack(_Label(FORMAT, VERSION, len(self.steps)), self.opening, *self.steps))
@@ -129,7 +130,7 @@ def _unpack(content: bytes) -> Recording:
     except (zlib.error, msgspec.DecodeError) as error:
         raise BadInput(f"The recording is damaged ({error}).") from None
     _check_pieces(opening, steps)
-    return Recording(opening, steps)
+    return Recording(opening, steps, journal=label.steps is None)
 
 
 def _check_pieces(opening: Opening, steps: tuple[Step, ...]) -> None:

@@ -71,6 +71,7 @@ class Lane:
 @dataclass(frozen=True)
 class Tower:
     layers: tuple[str, ...] = ()
+    exact: tuple[tuple[_Place, _Place, _Angle, _Side], ...] = ()  # for each piece: x, y, yaw and thickness
 
 
 @dataclass(frozen=True)

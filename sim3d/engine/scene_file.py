@@ -79,7 +79,7 @@ def parse_scene(text: str) -> Scene:
         raise BadInput(_in_file_terms(str(error))) from None
     scene = dataclasses.replace(
         scene,
-        tower=Tower(tuple(layer.strip().upper() for layer in scene.tower.layers)),
+        tower=Tower(tuple(layer.strip().upper() for layer in scene.tower.layers), scene.tower.exact),
         piece=tuple(
             dataclasses.replace(single, topping=_letter(scene, single.topping)) for single in _spread_out(grids)
         ),
@@ -151,18 +151,21 @@ def _check_layers(scene: Scene) -> None:
             raise BadInput(f"{place} holds {strange[0]!r}. Use '.' for a gap, '#' for any piece, or one of {letters}.")
         if len(layer) != len(layers[0]) or not layer:
             raise BadInput(f"{place} has {len(layer)} slots, but needs {len(layers[0]) or 3}. Write '.' for a gap.")
+    if (rows := len(scene.tower.exact)) not in (0, count := len(scene.letters) - len(scene.piece)):
+        raise BadInput(f"[tower] exact has {rows} rows, but the layers have {count} pieces. Mend it, or delete it.")
     if max(len(scene.letters), len(layers)) > MAX_PIECES:
         raise BadInput(f"There are {len(scene.letters)} pieces in {len(layers)} layers; the limit is {MAX_PIECES}.")
 
 
 def _check_overlaps(scene: Scene, entries: list[int]) -> None:
     ideal = dataclasses.replace(scene, pieces=dataclasses.replace(scene.pieces, tolerance_mm=0))
-    poses = lay_out(ideal, 0).poses
+    level = tuple((x, y, yaw, scene.pieces.size_mm[2]) for x, y, yaw, _ in scene.tower.exact)
+    poses = lay_out(dataclasses.replace(ideal, tower=Tower(scene.tower.layers, level)), 0).poses
     layer_of = [number for number, layer in enumerate(scene.tower.layers, 1) for letter in layer if letter != "."]
     names = [f"the tower's layer {number}" for number in layer_of]
     names += [f"[[piece]] number {number}" for number in entries]
     centres = np.array([pose.at for pose in poses])
-    for index in range(len(layer_of), len(poses)):
+    for index in range(len(layer_of) * (not scene.tower.exact), len(poses)):
         pose = poses[index]
         sunk = reach(pose, scene.size, (0.0, 0.0, 1.0)) - pose.at[2]
         if sunk > OVERLAP:
@@ -170,5 +173,5 @@ def _check_overlaps(scene: Scene, entries: list[int]) -> None:
         near = np.linalg.norm(centres[:index] - centres[index], axis=1) < math.hypot(*scene.size)
         for other in np.flatnonzero(near):
             depth = -box_gap(pose, poses[other], scene.size)
-            if depth > OVERLAP:
+            if depth > OVERLAP * (1 + 2 * (index < len(layer_of))):  # a tower that was played on leans
                 raise BadInput(f"{names[index]} overlaps {names[other]} by {depth / MM:.1f} mm.")

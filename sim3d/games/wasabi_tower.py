@@ -60,6 +60,9 @@ all. Whoever brings the tower down loses, and must do every penalty that they ha
         self.hidden += (self.hiding_places()[drawn],)
         self.hide_another()
 
+    def secrets(self) -> dict[int, str]:
+        return {piece: "wasabi" for piece, _ in self.hidden}
+
     def goes_aside(self, seat: int, piece: int) -> int | None:
         return len(self.set_aside) if piece in dict(self.hidden) else None
 

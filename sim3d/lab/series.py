@@ -49,7 +49,7 @@ class Series:
 def name_players(bots: Sequence[str]) -> list[Player]:
     """Twins are numbered, so that a result can say which of them lost."""
     names = [f"{bot} {bots[: i + 1].count(bot)}" if bots.count(bot) > 1 else bot for i, bot in enumerate(bots)]
-    return [Player(name, colour=index) for index, name in enumerate(names)]
+    return [Player(name, colour=index, bot=bots[index]) for index, name in enumerate(names)]
 
 
 def play_out(match: Match, bots: Sequence[str], on_turn: Callable[[int], None] | None = None) -> None:

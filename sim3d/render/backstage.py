@@ -21,6 +21,8 @@ from sim3d.engine.moves import Move
 from sim3d.engine.physical import TICKS_PER_S, Aim, Glimpse, Phase
 from sim3d.engine.recording import Opening, Step
 from sim3d.engine.setup import Setup
+from sim3d.render.evening import Past
+from sim3d.replay.resume import resume
 
 _CATCH_UP_S = 0.03  # further behind the clock than this, play slows down; it never skips or hurries
 
@@ -58,10 +60,10 @@ Report = Opening | Glimpse | Step | Advice | Trouble
 class Backstage:
     """The window's end."""
 
-    def __init__(self, setup: Setup, seed: int, bots: Sequence[str | None]) -> None:
+    def __init__(self, setup: Setup, seed: int, bots: Sequence[str | None], past: Past | None) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs, setup, seed, bots), daemon=True)
+        self._process = context.Process(target=_serve, args=(theirs, setup, seed, bots, past), daemon=True)
         # Ctrl-C is the window's to handle. The process inherits this, and so is deaf to it from its first moment.
         hearing = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:
@@ -95,11 +97,11 @@ class Backstage:
         self._pipe.close()
 
 
-def _serve(pipe: Connection, setup: Setup, seed: int, bots: Sequence[str | None]) -> None:
+def _serve(pipe: Connection, setup: Setup, seed: int, bots: Sequence[str | None], past: Past | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with contextlib.suppress(EOFError, OSError):  # the window has gone
         try:
-            _host(pipe, open_match(setup, seed), bots)
+            _host(pipe, resume(setup, past.recording) if past else open_match(setup, seed), bots)
         except BadInput as error:
             pipe.send(Trouble(str(error), bad_input=True))
         while True:

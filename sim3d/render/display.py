@@ -45,6 +45,7 @@ from panda3d.core import (
     WindowProperties,
     load_prc_file_data,
 )
+from PIL import Image
 
 from sim3d.engine.errors import Unavailable, command
 from sim3d.engine.quiet import muted_stderr
@@ -67,9 +68,9 @@ model-cache-dir
 
 
 class Display:
-    def __init__(self, quality: str | None, size: tuple[int, int] = (1280, 720)) -> None:
+    def __init__(self, quality: str | None, size: tuple[int, int] = (1280, 720), offscreen: bool = False) -> None:
         load_prc_file_data("sushi-table", _SETTINGS)
-        self._engine, self.window = _open(size)
+        self._engine, self.window = _open_offscreen(size) if offscreen else _open(size)
         renderer = self.window.get_gsg().get_driver_renderer().lower()
         self.quality = str(quality or ("light" if any(word in renderer for word in _SOFTWARE) else "high"))
         self.world = NodePath("world")
@@ -91,6 +92,10 @@ class Display:
     @property
     def size(self) -> tuple[int, int]:
         return max(self.window.get_x_size(), 1), max(self.window.get_y_size(), 1)
+
+    @property
+    def closed(self) -> bool:
+        return isinstance(self.window, GraphicsWindow) and self.window.is_closed()
 
     @property
     def fine(self) -> bool:
@@ -139,6 +144,16 @@ class Display:
         self._kept.set_active(self.fine)
         self._render([self.window])
         self._engine.flip_frame()  # or the frame would show only when the next is drawn
+
+    def photograph(self) -> Image.Image:
+        """Only off screen, where there is no second buffer to read by mistake."""
+        while self.quality == "high" and self._bands and not self.fine:
+            self.refine()
+        self.draw()
+        pixels = bytes(self.window.get_screenshot().get_ram_image_as("RGB"))
+        TransformState.garbage_collect()
+        RenderState.garbage_collect()
+        return Image.frombytes("RGB", self.size, pixels, "raw", "RGB", 0, -1)
 
     def _render(self, outputs: list[GraphicsOutput]) -> None:
         for output in (self.window, *self._buffers):
@@ -240,7 +255,25 @@ def _flat_root() -> NodePath:
     return root
 
 
-def _open(size: tuple[int, int]) -> tuple[GraphicsEngine, GraphicsWindow]:
+def _open_offscreen(size: tuple[int, int]) -> tuple[GraphicsEngine, GraphicsOutput]:
+    """On Linux by EGL, which needs no display. Only Linux has that module."""
+    linux, wanted = sys.platform.startswith("linux"), FrameBufferProperties()
+    wanted.set_rgba_bits(8, 8, 8, 0)
+    wanted.set_depth_bits(24)
+    for module in ["p3headlessgl"] * linux + ["pandagl"] * (not linux or bool(os.environ.get("DISPLAY"))):
+        with muted_stderr():
+            pipe, engine = GraphicsPipeSelection.get_global_ptr().make_module_pipe(module), GraphicsEngine()
+            if pipe is not None and pipe.is_valid():
+                shape = WindowProperties(size=size)
+                buffer = engine.make_output(pipe, "picture", 0, wanted, shape, GraphicsPipe.BF_refuse_window)
+                engine.open_windows()
+                if buffer and buffer.is_valid() and buffer.get_gsg().get_supports_glsl():
+                    return engine, buffer
+    cure = "sudo apt-get install libgl1 libegl1 libgl1-mesa-dri" if linux else "update the graphics driver"
+    raise Unavailable(f"Drawing needs OpenGL 2.1, even with no window: {cure}.")
+
+
+def _open(size: tuple[int, int]) -> tuple[GraphicsEngine, GraphicsOutput]:
     headless = f"`sushi run` needs none: {command('run sushi-tower')}"
     linux = sys.platform.startswith("linux")
     if linux and not os.environ.get("DISPLAY"):

@@ -1,12 +1,16 @@
 """Who sits at the table tonight, and the tally over their rematches."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from sim3d.bots.roster import make_bot
+from sim3d.bots.roster import bot_names, make_bot
+from sim3d.engine.errors import BadInput
 from sim3d.engine.game import Game
+from sim3d.engine.recording import Recording
 from sim3d.engine.setup import Player, Setup
 from sim3d.engine.turns import Result
+from sim3d.replay.resume import positions, setup_of
 
 
 @dataclass(frozen=True)
@@ -14,10 +18,11 @@ class Seat:
     name: str
     colour: int
     bot: str | None = None
+    undo: bool = False
 
     @property
     def player(self) -> Player:
-        return Player(self.name, self.bot is None, self.colour)
+        return Player(self.name, self.bot is None, self.colour, self.bot, self.undo and not self.bot)
 
 
 def seats_for(game: type[Game], kinds: Sequence[str]) -> list[Seat]:
@@ -31,6 +36,14 @@ def seats_for(game: type[Game], kinds: Sequence[str]) -> list[Seat]:
             make_bot(game, kind)
             seats.append(Seat(kind.capitalize() + (f" {nth}" if twins > 1 else ""), index, kind))
     return seats
+
+
+@dataclass(frozen=True)
+class Past:
+    """A game to go on with."""
+
+    recording: Recording
+    path: Path | None = None  # where it is kept; None to begin a new file and leave the old one whole
 
 
 @dataclass
@@ -47,3 +60,19 @@ class Evening:
         if self.setup.game.lowest_wins:
             return min((result.scores[seat] for result in self.results if result.payoffs[seat]), default=None)
         return max(result.scores[seat] for result in self.results)
+
+
+def evening_of(past: Past) -> Evening:
+    """The same company. In a game that is taken over, the seat to move becomes a person's."""
+    setup = setup_of(past.recording.opening)
+    *_, match = positions(past.recording)
+    if not match.to_move:
+        raise BadInput("That game is over. Take it over from an earlier turn.")
+    seats = []
+    for player in setup.players:
+        bot = None if player.person else player.bot if player.bot in bot_names(setup.game) else "expert"
+        seats.append(Seat(player.name, player.colour, bot, player.undo))
+    if past.path is None and all(seats[seat].bot for seat in match.to_move):
+        seat = seats[match.to_move[0]]
+        seats[match.to_move[0]] = Seat(seat.name if any(not other.bot for other in seats) else "You", seat.colour)
+    return Evening(replace(setup, players=tuple(seat.player for seat in seats)), seats)

@@ -12,7 +12,7 @@ from sim3d.render.sprites import Slab, font
 
 
 @functools.cache
-def _portrait(topping: str) -> Image.Image:
+def portrait_of(topping: str) -> Image.Image:
     path = data_path("models", "pictures", f"{topping.replace(' ', '-')}.png")
     return Image.open(path).convert("RGBA") if path.exists() else Image.new("RGBA", (2, 1))
 
@@ -33,7 +33,7 @@ class MenuSheet:
             draw.text((self.width * 0.04, y - row * 0.17), yen, palette.GOLD, font(round(row * 0.5)), "lm")
             draw.text((self.width * 0.04, y + row * 0.28), order.name, palette.CREAM, font(round(row * 0.34)), "lm")
             for column, letter in enumerate(order.toppings):
-                portrait = _portrait(self.scene.topping_of(letter).name).copy()
+                portrait = portrait_of(self.scene.topping_of(letter).name).copy()
                 portrait.thumbnail((cell * 1.04, row))
                 x = self.width * 0.38 + column * cell * 4 / max(len(order.toppings), 4)
                 image.alpha_composite(portrait, (round(x), round(y - portrait.height / 2)))

@@ -1,22 +1,34 @@
-"""A small picture of each game, for the menu."""
+"""Small pictures of games, for the menu and the browser."""
 
+import contextlib
 import functools
+import math
 from dataclasses import dataclass
+from pathlib import Path
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
 from sim3d.bots.roster import ask, make_bot
+from sim3d.engine.errors import BadInput
 from sim3d.engine.files import data_path
+from sim3d.engine.film import Frame, as_frame, axes_of
 from sim3d.engine.game import Game
 from sim3d.engine.match import open_match, recording_of
+from sim3d.engine.recording import Opening, read_recording
+from sim3d.engine.registry import find_game
 from sim3d.engine.setup import Setup
 from sim3d.engine.table.card import LENGTH_MM, WIDTH_MM
 from sim3d.engine.table.card_game import CardGame
 from sim3d.engine.table.game import TableGame
 from sim3d.engine.table.spread import Laid, Point, Spread, Token, side
 from sim3d.engine.table.strips import TOKEN_MM
+from sim3d.engine.table.table import NOBODY
 from sim3d.physics.levels import find_level
 from sim3d.render import assets, palette
+from sim3d.render.boxes import corners_of, outline
+from sim3d.render.menu_sheet import portrait_of
+from sim3d.render.orbit import Orbit, Viewpoint
 from sim3d.render.sprites import Slab
 from sim3d.replay.story import Story
 
@@ -55,6 +67,52 @@ class GamePicture:
         return image
 
 
+@dataclass(frozen=True)
+class Thumbnail:
+    """How a recorded game was left."""
+
+    path: Path
+    stamp: float  # of the file, which may have been played on since it was last painted
+    width: int
+    height: int
+
+    def paint(self) -> Image.Image:
+        image = Image.new("RGBA", (self.width * _SMOOTHING, self.height * _SMOOTHING), palette.CLOTH)
+        with contextlib.suppress(BadInput):  # opening it will say why
+            recording = read_recording(self.path)
+            game = find_game(recording.opening.game) if recording.opening.game else None
+            if game and issubclass(game, CardGame):
+                moments = Story(recording).moments
+                _paint_spread(image, moments[len(moments) * 2 // 3].spread(NOBODY, 0))
+            elif game and issubclass(game, TableGame):
+                return GamePicture(game, self.width, self.height).paint()
+            else:
+                outcomes = [step.outcome.poses for step in recording.steps if step.outcome]
+                _paint_pile(image, recording.opening, as_frame([recording.opening.pile.poses, *outcomes][-1]))
+        return image.reduce(_SMOOTHING)
+
+
+def _paint_pile(image: Image.Image, opening: Opening, frame: Frame) -> None:
+    """As boxes in the colours of their toppings."""
+    orbit, draw, scene = Orbit(), ImageDraw.Draw(image), opening.scene
+    draw.rectangle((0, 0, *image.size), "#c99a62")
+    if not len(frame):
+        return
+    low, high = np.percentile(frame[:, :3], (3, 100), axis=0)
+    x, y, z = ((low + high) / 2).tolist()
+    orbit.size = image.size
+    orbit.jump(Viewpoint(x, y, z, 2.7 * max(high[2] + 0.03, 0.6 * math.dist(low, high)), pitch=0.4))
+    corners, axes = corners_of(frame, scene.size), axes_of(frame)
+    for piece in np.argsort(-np.linalg.norm(frame[:, :3] - orbit.eye, axis=1) + frame[:, 2]).tolist():
+        portrait = np.asarray(portrait_of(scene.topping_of(opening.pile.toppings[piece]).name), float)[:44].reshape(
+            -1, 4
+        )
+        colour = tuple(np.average(portrait[:, :3], axis=0, weights=portrait[:, 3] + 1e-9).astype(int).tolist())
+        upper = np.concatenate([corners[piece, 1::2], corners[piece, 1::2] - axes[piece, 2] * scene.size[2] / 2])
+        draw.polygon(outline(orbit.project(corners[piece])), "#efe8d8", "#6a5a48")
+        draw.polygon(outline(orbit.project(upper)), colour, "#4a3426")
+
+
 def _telling(spread: Spread) -> dict[Laid | Token, Point]:
     """The middle of the table, and if there is little there, the near hand drawn up to it. A lane lies across."""
     things: list[Laid | Token] = [*spread.cards, *spread.tokens]
@@ -73,7 +131,7 @@ def _paint_spread(image: Image.Image, spread: Spread) -> None:
     """From straight above."""
     turn_deg, places = -90 * spread.lane, _telling(spread)
     cards = [thing for thing in places if isinstance(thing, Laid)]
-    xs, ys = zip(*places.values(), strict=True)
+    xs, ys = zip(*places.values() or [(0, 0)], strict=True)
     scale = min(image.width / (max(xs) - min(xs) + WIDTH_MM + 50), image.height / (max(ys) - min(ys) + LENGTH_MM + 24))
     middle_x, middle_y = (max(xs) + min(xs)) / 2, (max(ys) + min(ys)) / 2
     pixels = {

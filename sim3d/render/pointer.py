@@ -3,7 +3,7 @@
 import itertools
 from dataclasses import dataclass
 
-from panda3d.core import ButtonEvent, GraphicsWindow
+from panda3d.core import ButtonEvent, GraphicsOutput, GraphicsWindow
 
 from sim3d.render.orbit import Pixel
 
@@ -52,13 +52,14 @@ Input = Moved | Pressed | Released | Scrolled | Key | Typed
 
 
 class Pointer:
-    def __init__(self, window: GraphicsWindow) -> None:
+    def __init__(self, window: GraphicsOutput) -> None:
         self.at: Pixel = (-1.0, -1.0)
         self.keys: set[str] = set()  # those held down
         self._buttons: set[str] = set()
-        self._window, self._focused = window, False
-        self._device = window.get_input_device(0)
-        self._device.enable_pointer_events()
+        if isinstance(window, GraphicsWindow):  # one that is never shown is never polled
+            self._window, self._focused = window, False
+            self._device = window.get_input_device(0)
+            self._device.enable_pointer_events()
 
     def poll(self) -> list[Input]:
         raw, path = self._read_buttons(), [self.at, *self._read_trail()]

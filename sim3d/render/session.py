@@ -2,16 +2,21 @@
 
 from collections import deque
 
+import numpy as np
+
 from sim3d.engine.events import Event
+from sim3d.engine.film import FRAMES_PER_S, Frame
 from sim3d.engine.layout import Layout
-from sim3d.engine.match import Match, apply_step, layout_of, pile_of, reopen_match
-from sim3d.engine.moves import Move
+from sim3d.engine.match import Match, apply_step, layout_of, pile_of
+from sim3d.engine.moves import Move, Rolled
 from sim3d.engine.physical import Aim, Glimpse, Phase
-from sim3d.engine.recording import CONCEDE, Opening, Step
+from sim3d.engine.recording import CONCEDE, Opening, Recording, Step
 from sim3d.render.backstage import Backstage, Order, Report, Trouble
-from sim3d.render.evening import Evening
+from sim3d.render.evening import Evening, Past
 from sim3d.render.recorder import Recorder
+from sim3d.replay.noises import Noise, noises
 from sim3d.replay.reel import glimpses_of
+from sim3d.replay.resume import resume
 
 BOT_TAP_PACE = 2.5  # a bot's taps are shown this much faster, so that its turn takes about five seconds
 
@@ -19,16 +24,18 @@ BOT_TAP_PACE = 2.5  # a bot's taps are shown this much faster, so that its turn 
 class Session:
     """Call `advance` each frame. `match` is None until the table has been set."""
 
-    def __init__(self, evening: Evening, seed: int) -> None:
-        self.evening, self.seed = evening, seed
+    def __init__(self, evening: Evening, seed: int, past: Past | None) -> None:
+        self.evening, self._past = evening, past
+        self.heard: list[Noise] = []  # since it was last cleared
+        self._frames: deque[Frame] = deque(maxlen=3)
         self.match: Match | None = None
         self.glimpse: Glimpse | None = None  # of the move being shown
         self.trouble: Trouble | None = None
         self.waiting = False  # for a person's move to come back
         self.skipping = False
         self.turn = 0
-        self.recorder = Recorder(evening.setup.game.id, seed)
-        self._backstage = Backstage(evening.setup, seed, [seat.bot for seat in evening.seats])
+        self.recorder = Recorder(evening.setup.game.id, seed, past)
+        self._backstage = Backstage(evening.setup, seed, [seat.bot for seat in evening.seats], past)
         self._reports: deque[Report] = deque()
         self._clock, self._live, self._told = 0.0, False, 0
 
@@ -73,6 +80,7 @@ class Session:
                 if report.seconds > self._clock and not (self._live or (self.skipping and not report.fallen)):
                     return []
                 self.glimpse = report
+                self._listen(report)
                 self._reports.popleft()
                 if self.skipping:
                     self._clock = report.seconds
@@ -81,6 +89,11 @@ class Session:
                 return self._take(report)
         self._clock = self.glimpse.seconds if self.glimpse else 0.0  # the simulation is behind: wait for it
         return []
+
+    def _listen(self, glimpse: Glimpse) -> None:
+        self._frames.append(glimpse.frame)
+        if len(self._frames) == 3 and (glimpse.fallen or not (self.skipping or glimpse.tap)):
+            self.heard += noises(np.array(self._frames), glimpse.piece, round(glimpse.seconds * FRAMES_PER_S) - 2)
 
     def _fetch(self) -> None:
         """All that is ready, to the end of one move. One that was not reported as it went is shown from its film."""
@@ -101,12 +114,17 @@ class Session:
             self.trouble = report
             return []
         if isinstance(report, Opening):
-            self.match = reopen_match(self.evening.setup, report)
+            self.match = resume(self.evening.setup, self._past.recording if self._past else Recording(report, ()))
+            if self._past:  # of all that has happened, only the die still matters
+                events = self.match.view(0).events
+                self._told = len(events) - sum(isinstance(event, Rolled) for event in events[-1:])
+                self.recorder.keep(self.match, None)
         else:
             assert self.match and isinstance(report, Step)
             apply_step(self.match, report)
             self.recorder.keep(self.match, report)
         self.glimpse, self.waiting, self._live, self._clock = None, False, False, 0.0
+        self._frames.clear()
         self.layout: Layout = layout_of(self.match, self.seat or 0)
         view = self.match.view(self.seat or 0)
         self.skipping &= view.turns.begun == self.turn or isinstance(report, Opening)

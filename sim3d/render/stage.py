@@ -83,8 +83,10 @@ class Stage:
             for stick, row in zip(self._sticks, frame, strict=False):
                 _place(stick, row)
 
-    def tint(self, tints: Mapping[int, Tint]) -> None:
-        """Paint pieces in one plain colour each."""
+    def show_loads(self, loads: Sequence[float]) -> None:
+        """Paint each piece blue if it bears nothing, and from yellow to red by what it bears. With none, stop."""
+        shares = enumerate(math.sqrt(load / max(*loads, 1)) for load in loads)
+        tints = {piece: (0.9, 0.8 * (1 - s) ** 2 + 0.02, 0.02) if s > 0.09 else (0.1, 0.5, 0.9) for piece, s in shares}
         if tints != self._tints:
             for piece, node in enumerate(self._pieces):
                 if piece in tints:

@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
+from PIL import Image
+
 from sim3d.engine.chance import fresh_seed
 from sim3d.engine.game import Game
 from sim3d.engine.pile import Pile
@@ -11,7 +13,7 @@ from sim3d.engine.scene import Scene
 from sim3d.engine.table.game import TableGame
 from sim3d.render.canvas import Canvas, Control
 from sim3d.render.display import Display
-from sim3d.render.evening import Evening
+from sim3d.render.evening import Evening, Past, evening_of
 from sim3d.render.orbit import Array, Orbit, Viewpoint
 from sim3d.render.pointer import Input, Key, Moved, Pointer, Pressed, Released
 from sim3d.render.screens.menu import MenuScreen
@@ -26,6 +28,7 @@ from sim3d.render.sound import Speaker
 from sim3d.render.stage import Stage
 from sim3d.render.steering import Steering
 from sim3d.replay.reel import Reel
+from sim3d.replay.resume import before_last_turn
 from sim3d.replay.story import Story
 
 REFINE_AFTER_S = 0.2  # a fine frame is slow in software, so it waits until the table has really stopped
@@ -55,11 +58,14 @@ S = TypeVar("S", bound=Scenery)
 
 
 class Window:
-    def __init__(self, quality: str | None = None, size: tuple[int, int] = (1280, 720)) -> None:
-        self.display = Display(quality, size)
+    def __init__(
+        self, quality: str | None = None, size: tuple[int, int] = (1280, 720), tape: Speaker | None = None
+    ) -> None:
+        """With a `tape` to take its sounds, it is never shown, and only photographed."""
+        self.display = Display(quality, size, offscreen=tape is not None)
         self.pointer = Pointer(self.display.window)
         self.canvas = Canvas(self.display.overlay)
-        self.speaker = Speaker()
+        self.speaker = tape or Speaker()
         self.orbit = Orbit()
         self.steering = Steering(self.orbit)
         self.screen = Screen(self)
@@ -94,10 +100,22 @@ class Window:
     def seats(self, game: type[Game], evening: Evening | None = None, players: int | None = None) -> None:
         self.show(SeatScreen(self, game, evening, players))
 
-    def play(self, evening: Evening, seed: int | None = None, from_menu: bool = False) -> None:
+    def play(
+        self, evening: Evening, seed: int | None = None, from_menu: bool = False, past: Past | None = None
+    ) -> None:
         game = evening.setup.game
         screen = TableScreen if issubclass(game, TableGame) else RaceScreen if game.race else PlayScreen
-        self.show(screen(self, evening, fresh_seed() if seed is None else seed, from_menu))
+        self.show(screen(self, evening, fresh_seed() if seed is None else seed, from_menu, past))
+
+    def resume(self, past: Past) -> None:
+        self.play(evening_of(past), past.recording.opening.seed, True, past)
+
+    def undo(self, evening: Evening, past: Past) -> bool:
+        """Whether a seat that may undo had a turn to take back."""
+        earlier = before_last_turn(past.recording, [number for number, seat in enumerate(evening.seats) if seat.undo])
+        if earlier:
+            self.play(evening, earlier.opening.seed, True, Past(earlier, past.path))
+        return earlier is not None
 
     def replay(self, reel: Reel | Story, back: Callable[[], None] | None = None) -> None:
         if isinstance(reel, Story):
@@ -126,7 +144,7 @@ class Window:
         interval = _FRAME_S[self.display.quality] if busy else _IDLE_FRAME_S
         time.sleep(max(0.0, self._frame_at + interval - time.monotonic()))
         self.display.listen()
-        if self.display.window.is_closed():
+        if self.display.closed:
             self.running = False
             return
         now = time.monotonic()
@@ -145,6 +163,19 @@ class Window:
         self.canvas.begin(self.display.size, self.pointer.at)
         self.screen.draw(self.canvas)
         self._draw(self.canvas.finish())
+
+    def photograph(self) -> Image.Image:
+        """The screen as it is now, with the camera wherever it was going."""
+        assert self._scenery
+        self.canvas.begin(self.display.size, (-1, -1))
+        self.screen.draw(self.canvas)
+        if self.orbit.now != self.orbit.goal:  # what lies on the table was drawn for where the camera was
+            self.orbit.jump(self.orbit.goal)
+            return self.photograph()
+        self.canvas.finish()
+        self._scenery.light(self.orbit.eye)
+        self.display.aim(self.orbit, self._scenery.height, self._scenery.radius)
+        return self.display.photograph()
 
     def _dispatch(self, event: Input) -> None:
         """Whatever takes a press keeps the pointer until the release, so a drag never changes meaning."""

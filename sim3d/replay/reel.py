@@ -1,12 +1,12 @@
 """A recording as one stretch of time, which can be looked at anywhere."""
 
 import bisect
-import dataclasses
 import functools
 import itertools
 import math
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +16,11 @@ from sim3d.engine.film import FRAMES_PER_S, Film, Frame, as_frame, blend
 from sim3d.engine.geometry import MM
 from sim3d.engine.match import game_of, layout_of
 from sim3d.engine.physical import Glimpse, Outcome, Phase
+from sim3d.engine.pile import Pile
 from sim3d.engine.recording import Recording, read_recording
 from sim3d.engine.registry import find_game
 from sim3d.engine.table.game import TableGame
+from sim3d.replay.noises import Noise, noises
 from sim3d.replay.resume import positions
 from sim3d.replay.story import Story
 
@@ -26,32 +28,41 @@ RUN_UP_S = 1.2  # a fall is shown from this long before the first piece drops
 _TAP_S = 0.28
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Shot:
     """One move's stretch of the reel."""
 
     start_s: float
-    film: Film
-    piece: int | None
+    step: int  # of the recording
+    move: str
+    outcome: Outcome
     seat: int | None
     turn: int
     caption: str
-    fell_s: float | None  # on the reel
-    sticks: Film | None = None
+
+    @property
+    def film(self) -> Film:
+        return self.outcome.film
+
+    @property
+    def piece(self) -> int | None:
+        return self.outcome.piece
+
+    @property
+    def fell_s(self) -> float | None:
+        """On the reel."""
+        return None if self.outcome.fell_s is None else self.start_s + self.outcome.fell_s
 
 
 class Reel:
     def __init__(self, recording: Recording) -> None:
-        self.opening = recording.opening
+        self.recording, self.opening = recording, recording.opening
         self.title = find_game(self.opening.game).title if self.opening.game else "Scene"
         self.shots: list[Shot] = []
         self.seconds = 0.0
-        for step, (turn, caption) in zip(recording.steps, _captions(recording), strict=True):
+        for number, (step, (turn, caption)) in enumerate(zip(recording.steps, _captions(recording), strict=True)):
             if outcome := step.outcome:
-                fell_s = None if outcome.fell_s is None else self.seconds + outcome.fell_s
-                self.shots.append(
-                    Shot(self.seconds, outcome.film, outcome.piece, step.seat, turn, caption, fell_s, outcome.sticks)
-                )
+                self.shots.append(Shot(self.seconds, number, step.move, outcome, step.seat, turn, caption))
                 self.seconds += outcome.film.seconds
         self._starts = [shot.start_s for shot in self.shots]
         self.turn_starts = [next(shots).start_s for _, shots in itertools.groupby(self.shots, lambda shot: shot.turn)]
@@ -73,29 +84,50 @@ class Reel:
 
     def sticks_at(self, seconds: float) -> Frame | None:
         shot = self.shot_at(seconds)
-        return (
-            _frame_of(shot.sticks, seconds - shot.start_s) if shot and shot.sticks and seconds < self.seconds else None
+        sticks = shot.outcome.sticks if shot and seconds < self.seconds else None
+        return _frame_of(sticks, seconds - shot.start_s) if shot and sticks else None
+
+    @functools.cached_property
+    def secrets(self) -> list[Mapping[int, str]]:
+        """Before each step, what some pieces hide from every seat."""
+        return [game_of(match).secrets() for match in positions(self.recording)] if self.opening.game else [{}]
+
+    def pile_before(self, shot: Shot) -> Pile:
+        steps = self.recording.steps
+        earlier = next((steps[at].outcome for at in range(shot.step - 1, -1, -1) if steps[at].outcome), None)
+        return self.opening.pile.resting(earlier) if earlier else self.opening.pile
+
+    def noises_between(self, start_s: float, end_s: float) -> list[Noise]:
+        """Their times are on the reel. A race has two shots going at once, so it looks a little way back."""
+        first, last = (bisect.bisect_right(self._starts, seconds) for seconds in (start_s, end_s))
+        heard = (
+            replace(noise, seconds=shot.start_s + noise.seconds)
+            for shot in self.shots[max(first - 6, 0) : last]
+            if shot.start_s + shot.film.seconds > start_s
+            for noise in _noises_of(shot)
         )
+        return [noise for noise in heard if start_s < noise.seconds <= end_s]
 
 
 class RaceReel(Reel):
     """Every seat's moves run side by side, each ending at the time on its own clock."""
 
     def __init__(self, recording: Recording) -> None:
-        super().__init__(dataclasses.replace(recording, steps=()))
-        matches = list(positions(recording))
+        super().__init__(replace(recording, steps=()))
+        self.recording, matches = recording, list(positions(recording))
         self.lanes: list[range] = [layout_of(matches[0], seat).pieces for seat in range(len(self.opening.players))]
         self.finish_s = math.inf  # of the first seat that has no more to do
-        for step, (before, match) in zip(recording.steps, itertools.pairwise(matches), strict=True):
+        for number, (step, (before, match)) in enumerate(
+            zip(recording.steps, itertools.pairwise(matches), strict=True)
+        ):
             seat = step.seat or 0
             was_s, clock_s = (game_of(each).clock_s(seat) for each in (before, match))
             self.finish_s = self.finish_s if seat in match.to_move else min(self.finish_s, clock_s)
             self.seconds = max(self.seconds, clock_s)
             if outcome := step.outcome:
                 caption = f"{self.opening.players[seat].name} {match.view(seat).events[-1]}"
-                self.shots.append(
-                    Shot(max(clock_s - outcome.film.seconds, was_s), outcome.film, None, seat, 0, caption, None)
-                )
+                start_s = max(clock_s - outcome.film.seconds, was_s)
+                self.shots.append(Shot(start_s, number, step.move, outcome, seat, 0, caption))
         self.shots.sort(key=lambda shot: shot.start_s)
         self.seconds, self._starts = min(self.seconds, self.finish_s), [shot.start_s for shot in self.shots]
 
@@ -104,6 +136,13 @@ class RaceReel(Reel):
         for seat, shot in {shot.seat or 0: shot for shot in begun}.items():
             frame[self.lanes[seat]] = _frame_of(shot.film, seconds - shot.start_s)[self.lanes[seat]]
         return frame
+
+
+@functools.lru_cache(maxsize=8)
+def _noises_of(shot: Shot) -> list[Noise]:
+    if shot.move.startswith("tap") and shot.fell_s is None:
+        return [Noise(0.08, "loose" if shot.caption.endswith(("loose", "slides")) else "tight", 1)]
+    return noises(_unpacked(shot.film), None if shot.move.startswith("push") else shot.piece)
 
 
 def _frame_of(film: Film, seconds: float) -> Frame:
@@ -130,13 +169,17 @@ def _captions(recording: Recording) -> list[tuple[int, str]]:
     return captions
 
 
+def reel_of(recording: Recording) -> Reel | Story:
+    game = find_game(recording.opening.game) if recording.opening.game else None
+    if game and issubclass(game, TableGame):
+        return Story(recording)
+    return RaceReel(recording) if game and game.race else Reel(recording)
+
+
 def read_reel(path: str | os.PathLike[str]) -> Reel | Story:
     recording = read_recording(path)
     try:
-        game = find_game(recording.opening.game) if recording.opening.game else None
-        if game and issubclass(game, TableGame):
-            return Story(recording)
-        return RaceReel(recording) if game and game.race else Reel(recording)
+        return reel_of(recording)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
 

@@ -1,12 +1,12 @@
 """From a recording back to a match, by applying what was recorded. Another build of pybullet would diverge."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from sim3d.engine import options
 from sim3d.engine.errors import BadInput
 from sim3d.engine.game import Game
-from sim3d.engine.match import Match, Onlooker, apply_step, reopen_match
+from sim3d.engine.match import Match, Onlooker, apply_step, game_of, reopen_match
 from sim3d.engine.recording import Opening, Recording, read_recording
 from sim3d.engine.registry import find_game
 from sim3d.engine.setup import Setup
@@ -36,6 +36,23 @@ def positions(
         except BadInput as error:
             raise BadInput(f"Step {number} of the recording does not fit its game: {error}") from None
         yield match.copy()
+
+
+def resume(setup: Setup, recording: Recording, onlooker: Onlooker | None = None) -> Match:
+    """The match after its last step, with the players of this set-up."""
+    match = reopen_match(setup, recording.opening, onlooker)
+    for step in recording.steps:
+        apply_step(match, step)
+    return match
+
+
+def before_last_turn(recording: Recording, seats: Collection[int]) -> Recording | None:
+    """Without the latest turn that one of these seats has moved in, or anything since."""
+    turns = [
+        (step.seat, game_of(match).begun) for step, match in zip(recording.steps, positions(recording), strict=False)
+    ]
+    last = next((turn for turn in reversed(turns) if turn[0] in seats), None)
+    return Recording(recording.opening, recording.steps[: turns.index(last)]) if last else None
 
 
 def load_match(path: str | os.PathLike[str]) -> Match:

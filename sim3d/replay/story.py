@@ -54,5 +54,7 @@ class Story:
     def __init__(self, recording: Recording, game: type[TableGame] | None = None) -> None:
         self.setup, witness = setup_of(recording.opening, game), Witness()
         played = zip(positions(recording, game, witness), (None, *recording.steps), strict=True)
-        moments = [moment for match, step in played for moment in witness.tell(match, step)]
-        self.moments = [m for place, m in enumerate(moments) if m.event or place in (0, len(moments) - 1)]
+        told = [(moment, made) for made, (match, step) in enumerate(played) for moment in witness.tell(match, step)]
+        told = [pair for place, pair in enumerate(told) if pair[0].event or place in (0, len(told) - 1)]
+        self.recording, self.moments = recording, [moment for moment, _ in told]
+        self.steps_made = [made for _, made in told]  # by each moment

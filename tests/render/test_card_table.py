@@ -192,7 +192,7 @@ def test_a_conceded_game_is_replayed_through_any_seats_eyes(desk):
     assert faces(desk) == {*dealt.hands[1], *dealt.discards}
     desk.click(desk.control("Timeline", 0.999))
     assert "You conceded" in lettering(desk)
-    for name in ("Close", "Menu", "Recent games", "Recent 1"):
+    for name in ("Close", "Menu", "Past games", "Recent 1"):
         desk.push(name)
     assert desk.screen.story.setup.game.id == "first-out"
 

@@ -53,7 +53,7 @@ def test_from_the_menu_through_the_seats_to_a_conceded_game_and_its_replay(desk)
     assert len(session.match.result.winners) == 4
     desk.sharp("conceded")
     desk.push("Menu")
-    desk.push("Recent games")
+    desk.push("Past games")
     desk.look("recent")
     desk.push("Recent 1")
     desk.push("Close")

@@ -29,13 +29,13 @@ def _clatter(knocks: list[tuple[float, float, float, float]], rng: np.random.Gen
 def write_sounds(folder: Path) -> None:
     rng = np.random.default_rng(0)
     tumble = [(0.9 * (1 - 0.72**n), rng.uniform(1100, 1500), 0.012, 0.75**n) for n in range(1, 9)]
-    crash = [(t, rng.uniform(500, 1500), 0.014, rng.uniform(0.2, 1) * np.exp(-t)) for t in rng.gamma(2.5, 0.13, 70)]
+    grain = [(t, rng.uniform(1500, 3500), 0.0012, np.sin(t / 0.11 * np.pi)) for t in rng.uniform(0, 0.11, 90)]
     scores: dict[str, tuple[list[tuple[float, float, float, float]], float]] = {
         "loose": ([(0, 1350, 0.02, 1), (0.06, 1750, 0.025, 0.7)], 0.5),  # a light, hollow rattle
         "tight": ([(0, 240, 0.018, 1)], 0.6),  # a dull thud
-        "place": ([(0, 760, 0.012, 1)], 0.35),
+        "click": ([(0, 900, 0.011, 1)], 0.8),
         "die": (tumble, 0.45),
-        "fall": (crash, 0.8),
+        "slide": (grain, 0.16),
         "card": ([(0, 2600, 0.003, 0.6), (0.025, 420, 0.005, 1)], 0.25),
     }
     for name, (knocks, peak) in scores.items():

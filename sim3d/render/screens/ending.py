@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sim3d.engine.recording import Recording
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas
 from sim3d.render.director import overview
-from sim3d.render.evening import Evening
+from sim3d.render.evening import Evening, Past
 from sim3d.render.orbit import framing
 from sim3d.render.pointer import Input, Key
 from sim3d.render.screens import table_hud
@@ -19,8 +20,10 @@ from sim3d.render.screens.hud import MARGIN, counted
 from sim3d.render.screens.replay import ReplayScreen
 from sim3d.render.screens.screen import Screen
 from sim3d.render.screens.table_replay import TableReplayScreen
+from sim3d.render.screens.why import draw_sentence
 from sim3d.render.table.camera import TableCamera
 from sim3d.render.table.stage import TableStage
+from sim3d.replay.account import account_of
 from sim3d.replay.reel import Reel
 from sim3d.replay.story import Story
 
@@ -32,9 +35,10 @@ class EndScreen(Screen):
     width = 430.0
     explanations: Sequence[str] = ()  # of the scores
 
-    def __init__(self, window: "Window", evening: Evening, note: str) -> None:
+    def __init__(self, window: "Window", evening: Evening, note: str, recording: Recording) -> None:
         super().__init__(window)
         self.evening, self._note, self._result = evening, note, evening.results[-1]
+        self._recording = recording
 
     def watch(self) -> None:
         raise NotImplementedError
@@ -68,6 +72,10 @@ class EndScreen(Screen):
             if len(names) == len(seats)
             else f"{' and '.join(names)} win!"
         )
+
+    def _undo(self) -> None:
+        if self.window.undo(self.evening, Past(self._recording)):
+            self.evening.results.pop()
 
     def _rematch(self) -> None:
         self.window.play(self.evening, from_menu=True)
@@ -103,14 +111,16 @@ class EndScreen(Screen):
             for line in lines:
                 canvas.text(line, x + 28, (y := y + 18) + 4, 13, palette.MUTED, fit=width - 28)
         canvas.button("Rematch", Box(x, y + 30, width, 50), self._rematch, lit=True, size=20)
-        third = (width - 16) / 3
         others: dict[str, Callable[[], object]] = {
             "Replay": self.watch,
             "Seats": partial(self.window.seats, evening.setup.game, evening),
             "Menu": self.window.menu,
         }
+        if any(seat.undo for seat in evening.seats) and not evening.setup.game.race:
+            others["Undo"] = self._undo
+        step = (width + 8) / len(others)
         for place, (label, click) in enumerate(others.items()):
-            canvas.button(label, Box(x + place * (third + 8), y + 90, third, 44), click)
+            canvas.button(label, Box(x + place * step, y + 90, step - 8, 44), click, size=17 if step > 80 else 14)
         canvas.paragraph(self._note, x, y + 158, 13, width, palette.MUTED)
 
 
@@ -118,8 +128,9 @@ class PileEndScreen(EndScreen):
     def __init__(
         self, window: "Window", evening: Evening, note: str, reel: Reel, explanations: Sequence[str] = ()
     ) -> None:
-        super().__init__(window, evening, note)
+        super().__init__(window, evening, note, reel.recording)
         self._reel, self.explanations = reel, explanations
+        self._why = account_of(reel).text if reel.fall else ""
 
     @property
     def reason(self) -> str:
@@ -129,6 +140,7 @@ class PileEndScreen(EndScreen):
         stage, orbit = self.window.stage, self.window.orbit
         stage.show(self._reel.frame_at(self._reel.seconds))
         stage.show_sticks(None)
+        stage.show_loads(())
         view = overview(stage, self._reel, orbit.goal)
         if self._reel.fall:  # the heap, but for its furthest strays
             low, high = np.percentile(stage.frame[:, :2], (10, 90), axis=0)
@@ -143,12 +155,17 @@ class PileEndScreen(EndScreen):
     def watch(self) -> None:
         self.window.show(ReplayScreen(self.window, self._reel, self.show))
 
+    def draw(self, canvas: Canvas) -> None:
+        if self._why:
+            draw_sentence(canvas, self._why, canvas.height - MARGIN, 16)
+        super().draw(canvas)
+
 
 class TableEndScreen(EndScreen):
     width = 320.0
 
     def __init__(self, window: "Window", evening: Evening, note: str, story: Story, stage: TableStage) -> None:
-        super().__init__(window, evening, note)
+        super().__init__(window, evening, note, story.recording)
         self.stage, self._story, self.explanations = stage, story, stage.spread.notes
         self._camera = TableCamera(window.orbit, stage)
         self._camera.centre()

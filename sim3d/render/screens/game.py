@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from sim3d.engine.errors import BadInput
 from sim3d.render.backstage import Trouble
 from sim3d.render.canvas import Box, Canvas
-from sim3d.render.evening import Evening
+from sim3d.render.evening import Evening, Past
 from sim3d.render.pointer import Input, Key
 from sim3d.render.screens import hud, sheets
 from sim3d.render.screens.screen import Screen
@@ -32,6 +32,17 @@ class GameScreen(Screen):
     def may_concede(self) -> bool:
         raise NotImplementedError
 
+    @property
+    def so_far(self) -> Past | None:
+        raise NotImplementedError
+
+    def _undo(self) -> None:
+        if not any(seat.undo for seat in self.evening.seats):
+            self._say("Undo is off. It is switched on for a seat before the game.")
+        elif not (self.so_far and self.window.undo(self.evening, self.so_far)):
+            self._say("There is nothing to take back.")
+            self._sheet = None
+
     def concede(self) -> None:
         raise NotImplementedError
 
@@ -39,6 +50,9 @@ class GameScreen(Screen):
         """Drop whatever the pointer holds."""
 
     def handle(self, event: Input) -> bool:
+        if event == Key("u"):
+            self._undo()
+            return True
         if event not in (Key("escape"), Key("h"), Key("f1")):
             return False
         self._open(None if self._sheet else self._draw_menu if event == Key("escape") else self._draw_controls)
@@ -81,10 +95,12 @@ class GameScreen(Screen):
             ("Rules", partial(self._open, self._draw_rules)),
             ("Controls", partial(self._open, self._draw_controls)),
         ]
+        if any(seat.undo for seat in self.evening.seats):
+            choices.append(("Undo", self._undo))
         endings: list[Choice] = [("Concede", self.concede)] * self.may_concede
-        for label, action in (*endings, ("Leave the game", self.window.menu), ("Quit", self.window.quit)):
-            choices.append((label, partial(self._ask, label, action)))
-        sheets.draw_choices(canvas, "Paused", choices)
+        choices += [(label, partial(self._ask, label, action)) for label, action in endings]
+        choices += [("Leave the game", self.window.menu), ("Quit", self.window.quit)]
+        sheets.draw_choices(canvas, "Paused", choices, "Every move is kept. The menu will offer to continue.")
 
     def _ask(self, label: str, action: Callable[[], object]) -> None:
         def act() -> None:

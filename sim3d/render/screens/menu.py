@@ -1,17 +1,13 @@
 """The first screen: the games, and the latest recordings."""
 
-import datetime
 import random
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sim3d.engine.errors import BadInput
 from sim3d.engine.game import Game
 from sim3d.engine.pile import lay_out
-from sim3d.engine.recording import read_recording
-from sim3d.engine.registry import all_games, find_game
+from sim3d.engine.registry import all_games
 from sim3d.engine.scene import Scene
 from sim3d.engine.scene_file import our_scene
 from sim3d.render import palette
@@ -19,15 +15,12 @@ from sim3d.render.canvas import Box, Canvas, Control
 from sim3d.render.orbit import Viewpoint, framing
 from sim3d.render.pictures import GamePicture
 from sim3d.render.pointer import Input, Key, Scrolled
-from sim3d.render.recorder import games_folder
-from sim3d.render.screens import sheets
+from sim3d.render.screens.browser import Browser, kept_games
 from sim3d.render.screens.screen import Screen
-from sim3d.replay.reel import read_reel
 
 if TYPE_CHECKING:
     from sim3d.render.window import Window
 
-RECENT = 8
 _LEFT = 300  # the games begin here, beside the tower
 _LEAST_TILE = (172, 142)
 
@@ -37,25 +30,6 @@ def set_shop_window(window: "Window", scene: Scene, shift: float) -> None:
     stage = window.set_stage(scene, lay_out(scene, 5))
     like = Viewpoint() if stage.height > stage.radius else Viewpoint(pitch=0.6)
     window.orbit.goal = replace(framing(stage.height, stage.radius, like), shift=shift)
-
-
-def _recent() -> list[tuple[str, Path]]:
-    """The latest recordings, each with when it was made, its game and who played."""
-    try:
-        dated = sorted(((path.stat().st_mtime, path) for path in games_folder().glob("*.sushi")), reverse=True)
-    except OSError:
-        return []
-    found = []
-    for stamp, path in dated[:RECENT]:
-        when = datetime.datetime.fromtimestamp(stamp)
-        try:
-            opening = read_recording(path).opening
-            title = find_game(opening.game).title if opening.game else "A scene"
-            what = f"{title}: {', '.join(player.name for player in opening.players)}"
-        except BadInput:
-            what = "cannot be read"
-        found.append((f"{when.day} {when:%b %H:%M}   {what}", path))
-    return found
 
 
 class MenuScreen(Screen):
@@ -73,8 +47,8 @@ class MenuScreen(Screen):
             ),
         )
         self._page, self._per_page = 0, len(self._games)
-        self._recent: list[tuple[str, Path]] | None = None  # while their sheet is open
-        self._problem = ""
+        self.browser: Browser | None = None
+        self._latest = next((kept for kept in kept_games()[:1] if kept.unfinished), None)
         set_shop_window(window, our_scene("tower"), _LEFT / 2 / window.canvas.width - 0.5)
         window.orbit.jump(replace(window.orbit.goal, distance=window.orbit.goal.distance * 1.3))
 
@@ -84,9 +58,9 @@ class MenuScreen(Screen):
 
     def handle(self, event: Input) -> bool:
         if isinstance(event, Scrolled):
-            self._turn_page(-event.notches)
+            (self.browser.turn_page if self.browser else self._turn_page)(-event.notches)
         elif event == Key("escape"):
-            self._list_recent(False)
+            self._browse(False)
         return isinstance(event, Scrolled)
 
     def _turn_page(self, pages: int) -> None:
@@ -100,14 +74,14 @@ class MenuScreen(Screen):
         self.suggested = random.choice([game for game in games if game is not self.suggested] or games)
         self._page = games.index(self.suggested) // self._per_page
 
-    def _list_recent(self, shown: bool) -> None:
-        self._recent, self._problem = _recent() if shown else None, ""
+    def _browse(self, shown: bool) -> None:
+        self.browser = Browser(self.window, partial(self._browse, False)) if shown else None
 
-    def _watch(self, path: Path) -> None:
-        try:
-            self.window.replay(read_reel(path), self.window.menu)
-        except BadInput as error:
-            self._problem = str(error).removeprefix(f"{path}: ")
+    def _continue(self) -> None:
+        """By way of the browser, which has room to say what went wrong."""
+        self._browse(True)
+        assert self.browser and self._latest
+        self.browser.open(self._latest, play_on=True)
 
     def draw(self, canvas: Canvas) -> None:
         orbit = self.window.orbit
@@ -115,15 +89,18 @@ class MenuScreen(Screen):
         canvas.panel(Box(14, 14, _LEFT - 28, 98))
         canvas.text("Sushi Table", _LEFT / 2, 52, 40, palette.GOLD, 0.5)
         canvas.text("いらっしゃいませ", _LEFT / 2, 90, 16, palette.MUTED, 0.5)
-        canvas.button("Recent games", Box(14, canvas.height - 58, 168, 44), partial(self._list_recent, True))
+        canvas.button("Past games", Box(14, canvas.height - 58, 168, 44), partial(self._browse, True))
+        if self._latest:
+            label, button = f"Continue {self._latest.title}", Box(14, canvas.height - 110, _LEFT - 28, 44)
+            canvas.button(label, button, self._continue, lit=True, size=15, name="Continue")
         canvas.button("Quit", Box(190, canvas.height - 58, 96, 44), self.window.quit)
         box = canvas.panel(Box(_LEFT, 14, canvas.width - _LEFT - 14, canvas.height - 28), palette.SHEET)
         self._draw_filter(canvas, box)
         told = self._draw_tiles(canvas, Box(box.x + 12, box.y + 58, box.width - 24, box.height - 102)) or self.suggested
         text = f"{told.title}: {told.summary}" if told else "Pick a game."
         canvas.text(text, box.x + 20, box.bottom - 24, 15, palette.CREAM if told else palette.MUTED, fit=box.width - 40)
-        if self._recent is not None:
-            self._draw_recent(canvas, self._recent)
+        if self.browser:
+            self.browser.draw(canvas)
 
     def _draw_filter(self, canvas: Canvas, box: Box) -> None:
         x, y = box.x + 86, box.y + 12
@@ -151,7 +128,7 @@ class MenuScreen(Screen):
             tile = Box(
                 room.x + place % columns * width + 4, room.y + place // columns * height + 4, width - 8, height - 8
             )
-            hovered = game if (over := canvas.hovering(tile) and self._recent is None) else hovered
+            hovered = game if (over := canvas.hovering(tile) and not self.browser) else hovered
             marked = game is self.suggested
             fill = palette.RED if marked else palette.BUTTON_HOVERED if over else palette.BUTTON
             canvas.slab(tile, fill, 8, palette.GOLD if marked or over else None)
@@ -165,16 +142,3 @@ class MenuScreen(Screen):
             canvas.text(game.japanese, tile.x + 8, tile.bottom - 13, 12, palette.MUTED, fit=tile.width - 20 - used)
             canvas.controls.append(Control(game.title, tile, partial(self.window.seats, game, None, self.players)))
         return hovered
-
-    def _draw_recent(self, canvas: Canvas, recent: list[tuple[str, Path]]) -> None:
-        close = partial(self._list_recent, False)
-        box = sheets.sheet(canvas, 620, 190 + 46 * len(recent), close)
-        canvas.text("Watch a recent game", box.x + 28, box.y + 40, 24, palette.GOLD)
-        for number, (label, path) in enumerate(recent, 1):
-            row = Box(box.x + 28, box.y + 28 + 46 * number, box.width - 56, 40)
-            canvas.button(label, row, partial(self._watch, path), size=15, name=f"Recent {number}")
-        note, ink = (
-            (self._problem, palette.ALARM) if recent else ("Every game that you play is kept here.", palette.MUTED)
-        )
-        canvas.paragraph(note, box.x + 28, box.bottom - 96, 14, box.width - 56, ink)
-        canvas.button("Close", Box(box.right - 148, box.bottom - 62, 120, 42), close, lit=True)

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from sim3d.engine.events import Event
 from sim3d.engine.film import as_frame
 from sim3d.engine.match import pile_of, recording_of
@@ -18,7 +16,7 @@ from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas
 from sim3d.render.die import ROLL_S, die_pose
 from sim3d.render.director import Director
-from sim3d.render.evening import Evening
+from sim3d.render.evening import Evening, Past
 from sim3d.render.fingers import PINCHES, Fingers
 from sim3d.render.menu_sheet import MenuSheet
 from sim3d.render.pointer import Input, Key, Pressed
@@ -27,7 +25,6 @@ from sim3d.render.screens.ending import PileEndScreen
 from sim3d.render.screens.game import GameScreen
 from sim3d.render.screens.replay import FallScreen
 from sim3d.render.session import Session
-from sim3d.render.stage import Tint
 from sim3d.replay.reel import Reel
 
 if TYPE_CHECKING:
@@ -55,10 +52,12 @@ _ADVICE = {
 class PlayScreen(GameScreen):
     controls: Sequence[tuple[str, str]] = sheets.TOWER_CONTROLS
 
-    def __init__(self, window: "Window", evening: Evening, seed: int, from_menu: bool) -> None:
+    def __init__(self, window: "Window", evening: Evening, seed: int, from_menu: bool, past: Past | None) -> None:
         super().__init__(window, evening, from_menu)
-        self.session = Session(evening, seed)
-        self._stage = window.set_stage(evening.setup.scene, lay_out(evening.setup.scene, seed))
+        self.session = Session(evening, seed, past)
+        self._stage = window.set_stage(
+            evening.setup.scene, past.recording.opening.pile if past else lay_out(evening.setup.scene, seed)
+        )
         self._director = Director(window.orbit, self._stage)
         self.fingers = Fingers(self.session, self._stage, window.orbit, window.pointer, self._say)
         self._log: deque[str] = deque(maxlen=LOG_LINES)
@@ -67,7 +66,6 @@ class PlayScreen(GameScreen):
         self._opening_s = 0.0
         self._roll_s, self._roll_heading = 0.0, 0.0
         self._show_loads = self._was_waiting = False
-        self._heard: tuple[Phase | None, bool] = (None, False)
 
     @property
     def ready(self) -> bool:
@@ -89,6 +87,11 @@ class PlayScreen(GameScreen):
     @property
     def may_concede(self) -> bool:
         return self.session.persons_turn and not self.session.waiting
+
+    @property
+    def so_far(self) -> Past | None:
+        match = self.session.match
+        return Past(recording_of(match), self.session.recorder.path) if match else None
 
     def concede(self) -> None:
         self._rolls.clear()
@@ -148,7 +151,7 @@ class PlayScreen(GameScreen):
             self.fingers.update()
         choosing = glimpse is not None and self.fingers.phase is Phase.HOVERING
         stage.haunt(*((glimpse.piece, glimpse.spots, glimpse.over) if glimpse and choosing else (None,)))
-        stage.tint(self._tints())
+        stage.show_loads(session.loads if self._show_loads else ())
         # The camera goes to the top with a piece, unless the pile is low or the piece is bound for the table.
         upward = bool(layout.pinch_n) if layout.anywhere else bool(glimpse and glimpse.spots and glimpse.spots[0].on)
         self._director.frame(layout.radius_mm, layout.pitch_deg)
@@ -183,14 +186,12 @@ class PlayScreen(GameScreen):
             self._opening_s = 0.0
 
     def _listen(self) -> None:
-        glimpse = self.session.glimpse
-        now = (glimpse.phase, glimpse.fallen) if glimpse else (None, False)
-        if now[1] and not self._heard[1]:
-            self.window.speaker.play("fall")
+        session = self.session
+        if session.glimpse and session.glimpse.fallen:
             self._stage.show_die(None)
-        elif (self._heard[0], now[0]) == (Phase.PLACING, Phase.RELEASED):
-            self.window.speaker.play("place")
-        self._heard = now
+        for noise in {noise.name: noise for noise in sorted(session.heard, key=lambda noise: noise.volume)}.values():
+            self.window.speaker.play(noise.name, noise.volume)
+        session.heard.clear()
 
     def _skip_rolls(self) -> None:
         if self._rolls:
@@ -214,18 +215,12 @@ class PlayScreen(GameScreen):
                 break
         self._roll_s = 0.0
 
-    def _tints(self) -> dict[int, Tint]:
-        if not self._show_loads:
-            return {}
-        shares = np.sqrt(np.array(self.session.loads) / max(*self.session.loads, 1)).tolist()
-        return dict(enumerate((0.9, 0.8 * (1 - s) ** 2 + 0.02, 0.02) if s > 0.09 else (0.1, 0.5, 0.9) for s in shares))
-
     def _end(self) -> None:
         session, window = self.session, self.window
         assert session.match and session.match.result
         session.evening.results.append(session.match.result)
         reel = Reel(recording_of(session.match))
-        self._stage.tint({})
+        self._stage.show_loads(())
         self._stage.show_die(None)
         ending = PileEndScreen(window, session.evening, session.recorder.announce(), reel, session.layout.notes)
         if reel.fall:

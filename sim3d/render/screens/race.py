@@ -12,16 +12,16 @@ from sim3d.engine.dominoes import pose_of
 from sim3d.engine.film import FRAMES_PER_S, Frame, as_frame, axes_of
 from sim3d.engine.geometry import MM
 from sim3d.engine.layout import Track
-from sim3d.engine.match import Match, apply_step, game_of, layout_of, pile_of, recording_of, reopen_match
+from sim3d.engine.match import Match, apply_step, game_of, layout_of, pile_of, recording_of
 from sim3d.engine.physical import Spot
 from sim3d.engine.pile import lay_out
 from sim3d.engine.race import LONGEST_S, QUICKEST_S, Push, PutBack, Stand, Timed
-from sim3d.engine.recording import CONCEDE, Opening, Step
+from sim3d.engine.recording import CONCEDE, Opening, Recording, Step
 from sim3d.render import palette
 from sim3d.render.backstage import Backstage, Order, Trouble
 from sim3d.render.boxes import pick
 from sim3d.render.canvas import Box, Canvas
-from sim3d.render.evening import Evening
+from sim3d.render.evening import Evening, Past
 from sim3d.render.orbit import Pixel
 from sim3d.render.pointer import Input, Key, Pressed
 from sim3d.render.recorder import Recorder
@@ -30,7 +30,9 @@ from sim3d.render.screens.ending import PileEndScreen
 from sim3d.render.screens.game import GameScreen
 from sim3d.render.screens.replay import ReplayScreen
 from sim3d.render.table.camera import fitted
+from sim3d.replay.noises import Noise, noises
 from sim3d.replay.reel import RaceReel
+from sim3d.replay.resume import resume
 
 if TYPE_CHECKING:
     from sim3d.render.window import Window
@@ -41,19 +43,22 @@ GOOD_GAP = 0.7  # of a piece's length: any wider, and it may not reach the next 
 class RaceScreen(GameScreen):
     controls = sheets.RACE_CONTROLS
 
-    def __init__(self, window: "Window", evening: Evening, seed: int, from_menu: bool) -> None:
+    def __init__(self, window: "Window", evening: Evening, seed: int, from_menu: bool, past: Past | None) -> None:
         super().__init__(window, evening, from_menu)
-        self.recorder = Recorder(evening.setup.game.id, seed)
+        self.recorder = Recorder(evening.setup.game.id, seed, past)
         self.match: Match | None = None
         self.seat: int | None = None  # the person who is racing, or is about to
         self.track: Track
         self.clock_s: float | None = None  # None until they have started
-        self._stage = window.set_stage(evening.setup.scene, lay_out(evening.setup.scene, seed))
-        self._backstage = Backstage(evening.setup, seed, [seat.bot for seat in evening.seats])
+        self._stage = window.set_stage(
+            evening.setup.scene, past.recording.opening.pile if past else lay_out(evening.setup.scene, seed)
+        )
+        self._backstage = Backstage(evening.setup, seed, [seat.bot for seat in evening.seats], past)
         self._rivals: RaceReel
+        self._past = past
         self._wanted: deque[tuple[float, Timed]] = deque()  # clicks still to be sent, each with its time
         self._sent = False
-        self._frames: deque[Frame] = deque()  # of their own lane, still to be shown
+        self._frames: deque[tuple[Frame, Noise | None]] = deque()  # of their own lane, still to be shown
         self._owed_frames = self._turn_deg = 0.0
         self._fitted: object = None
 
@@ -75,6 +80,10 @@ class RaceScreen(GameScreen):
     def may_concede(self) -> bool:
         return self.seat is not None and not self._sent and not (self.match and self.match.result)
 
+    @property
+    def so_far(self) -> Past | None:
+        return None  # a race cannot be taken back
+
     def concede(self) -> None:
         self._take(Step(self.seat, CONCEDE))
         self.clock_s = self.clock_s or 0.0
@@ -83,7 +92,7 @@ class RaceScreen(GameScreen):
         self._backstage.close()
 
     def _start(self) -> None:
-        self.clock_s = 0.0
+        self.clock_s = self.track.clock_s
 
     def handle(self, event: Input) -> bool:
         if super().handle(event):
@@ -143,7 +152,7 @@ class RaceScreen(GameScreen):
             if isinstance(report, Trouble):
                 self._report(report)
             elif isinstance(report, Opening):
-                self.match = reopen_match(self.evening.setup, report)
+                self.match = resume(self.evening.setup, self._past.recording if self._past else Recording(report, ()))
             elif isinstance(report, Step):
                 self._take(report)
         if not self.match:
@@ -165,8 +174,10 @@ class RaceScreen(GameScreen):
                 self._wanted.popleft()
             self._sent = False
             if step.outcome:
-                self._frames += list(step.outcome.film.unpack())
-                self.window.speaker.play("fall" if step.move.startswith("push") else "place")
+                frames = step.outcome.film.unpack()
+                heard = noises(frames, None if step.move.startswith("push") else step.outcome.piece)
+                by_frame = {round(noise.seconds * FRAMES_PER_S): noise for noise in heard}
+                self._frames += [(frame, by_frame.get(number)) for number, frame in enumerate(frames)]
 
     def _send(self, match: Match, now_s: float) -> None:
         if self._sent or self.seat is None or not self.racing:
@@ -191,7 +202,10 @@ class RaceScreen(GameScreen):
             seconds * FRAMES_PER_S * (1.6 if self.racing else 1) * (1 + self.racing * len(self._frames) // 70)
         )
         while self._frames and self._owed_frames >= 1:
-            frame[own], self._owed_frames = self._frames.popleft()[own], self._owed_frames - 1
+            (shown, noise), self._owed_frames = self._frames.popleft(), self._owed_frames - 1
+            frame[own] = shown[own]
+            if noise:
+                self.window.speaker.play(noise.name, noise.volume)
         self._owed_frames *= bool(self._frames)
         self._stage.show(frame)
         move = self._meant(self.window.pointer.at) if self.racing and not self.track.ends else None
@@ -212,7 +226,7 @@ class RaceScreen(GameScreen):
             self.seat, self.clock_s, self._rivals = match.to_move[0], None, RaceReel(recording_of(match))
             self.track = layout_of(match, self.seat)
             self._wanted.clear()
-            self._stage.show(self._rivals.frame_at(0))
+            self._stage.show(self._rivals.frame_at(self.track.clock_s))
 
     def draw(self, canvas: Canvas) -> None:
         orbit, stage = self.window.orbit, self._stage

@@ -10,12 +10,15 @@ import numpy as np
 
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas
+from sim3d.render.clip import Clip
 from sim3d.render.director import overview, wide
 from sim3d.render.icons import FALL_MARK
 from sim3d.render.orbit import framing
 from sim3d.render.pointer import Input, Key
 from sim3d.render.screens import hud
 from sim3d.render.screens.transport import Keys, TransportScreen
+from sim3d.render.screens.why import LINGERS_S, close_up, draw_joint, draw_sentence, side_on
+from sim3d.replay.account import Account, account_of
 from sim3d.replay.reel import RaceReel, Reel
 
 if TYPE_CHECKING:
@@ -33,7 +36,8 @@ class ReplayScreen(TransportScreen):
     heading = "Replay"
 
     def __init__(self, window: "Window", reel: Reel, back: Callable[[], None] | None) -> None:
-        super().__init__(window, back)
+        super().__init__(window, reel.recording, back)
+        self._loads = self._all_shown = False
         self.reel = reel
         self.start_s, self.end_s = 0.0, reel.seconds
         self.seconds, self.playing = 0.0, reel.seconds > 0
@@ -49,8 +53,51 @@ class ReplayScreen(TransportScreen):
         self._centre()
 
     @property
-    def busy(self) -> bool:
-        return self.playing
+    def share(self) -> float:
+        return self._share(self.seconds)
+
+    @property
+    def account(self) -> Account:
+        return account_of(self.reel)
+
+    def steps_before_now(self) -> int:
+        """Back to the start of the turn; in a race, of the move."""
+        shot = self.reel.shot_at(self.seconds)
+        return next(each.step for each in self.reel.shots if each is shot or 0 < each.turn == shot.turn) if shot else 0
+
+    def clip(self) -> Clip:
+        """The marks are on this timeline, which may show only part of the reel."""
+        span, whole = self.end_s - self.start_s, max(self.reel.seconds, 1e-9)
+        first, last = ((self.start_s + mark * span) / whole for mark in self.marks or (0, 0))
+        return replace(super().clip(), shares=(first, last) if self.marks else None)
+
+    def begin_clip(self, clip: Clip, longest_s: float) -> None:
+        reel, fall, whole = self.reel, self.reel.fall, max(self.reel.seconds, 1e-9)
+        start_s, end_s, speed = 0.0, reel.seconds, 1.0
+        if clip.shares:
+            start_s, end_s = (share * reel.seconds for share in clip.shares)
+        elif fall and fall.fell_s is not None and self.account.cause:
+            start_s = max(
+                fall.start_s, min(fall.start_s + self.account.cause.gave_way_s, fall.fell_s) - 0.6, fall.fell_s - 1.5
+            )
+            end_s, speed = min(fall.fell_s + 1.1, reel.seconds), SLOW_MOTION
+            end_s = reel.seconds if "domino" in self.account.text else end_s
+        self.filming, self.seconds, self.playing = (start_s / whole, end_s / whole), start_s, end_s > start_s
+        self.speed = max(clip.speed or speed, (end_s - start_s) / (longest_s if clip.shares else longest_s / 4))
+        self.window.orbit.goal = clip.view or (
+            side_on(reel, self.window.orbit.goal) if fall else self.window.orbit.goal
+        )
+        self.update(0)
+
+    def show_share(self, share: float) -> None:
+        super().show_share(share)
+        self.update(0)
+
+    def _find(self) -> None:
+        if self.reel.fall and self.account.cause:
+            self.window.orbit.goal = close_up(self.reel, self.account, self.window.orbit.goal)
+            self.seek(max(self.reel.fall.start_s, self.reel.fall.start_s + self.account.cause.gave_way_s - 0.3))
+            self.speed, self.playing, self.backwards = SLOW_MOTION / 2, True, False
 
     @property
     def moving(self) -> bool:
@@ -73,7 +120,7 @@ class ReplayScreen(TransportScreen):
 
     def toggle(self) -> None:
         self.seek(self.start_s if self.seconds >= self.end_s else self.seconds)
-        self.playing = not self.playing
+        self.playing, self.backwards = not self.playing, False
 
     def _step(self, frames: int) -> None:
         self.playing = False
@@ -90,7 +137,7 @@ class ReplayScreen(TransportScreen):
 
     def _to_fall(self) -> None:
         self.seek(self.reel.run_up_s)
-        self.speed, self.playing = SLOW_MOTION, True
+        self.speed, self.playing, self.backwards = SLOW_MOTION, True, False
 
     def keys(self) -> Keys:
         return super().keys() | {
@@ -102,21 +149,30 @@ class ReplayScreen(TransportScreen):
             "end": partial(self.seek, self.end_s),
             "f": self._to_fall,
             "c": self._centre,
+            "g": self._find,
+            "l": lambda: setattr(self, "_loads", not self._loads),
+            "v": lambda: setattr(self, "_all_shown", not self._all_shown),
         }
 
     def update(self, seconds: float) -> None:
         if self.playing:
-            before, self.seconds = self.seconds, min(self.seconds + seconds * self.speed, self.end_s)
-            self.playing = self.seconds < self.end_s
-            fall = self.reel.fall
-            if fall and fall.fell_s and before < fall.fell_s <= self.seconds:
-                self.window.speaker.play("fall")
+            before, last_s = self.seconds, self.filming[1] * self.reel.seconds if self.filming else self.end_s
+            self.seconds = min(max(before + seconds * self.speed * (-1 if self.backwards else 1), self.start_s), last_s)
+            self.playing = self.seconds > self.start_s if self.backwards else self.seconds < last_s
+            heard = sorted(self.reel.noises_between(before, self.seconds), key=lambda noise: noise.volume)
+            for noise in {noise.name: noise for noise in heard}.values():
+                self.window.speaker.play(noise.name, noise.volume)
+        shot = self.reel.shot_at(self.seconds)
+        self.window.stage.show_loads(self.reel.pile_before(shot).loads if shot and self._loads else ())
         self.window.stage.show(self.reel.frame_at(self.seconds))
         self.window.stage.show_sticks(self.reel.sticks_at(self.seconds))
 
     def draw(self, canvas: Canvas) -> None:
+        self._draw_why(canvas)
+        if self.filming:
+            return
         self._draw_caption(canvas)
-        line, room = self.draw_bar(canvas, self._share(self.seconds))
+        line, room = self.draw_bar(canvas)
         for start_s in (start_s for start_s in self.reel.turn_starts if self.start_s < start_s < self.end_s):
             canvas.slab(
                 Box(line.x + line.width * self._share(start_s) - 1, line.middle[1] - 6, 2, 12), palette.MUTED, 0
@@ -124,9 +180,26 @@ class ReplayScreen(TransportScreen):
         if self.reel.fall and self.reel.fall.fell_s:
             x = line.x + line.width * self._share(self.reel.fall.fell_s)
             canvas.icon(FALL_MARK, x, line.middle[1] - 11, 12, palette.ALARM)
-            canvas.button("The fall", Box(room.x, room.y, 90, 36), self._to_fall, size=14)
+            canvas.button("The fall", Box(room.x, room.y, 74, 36), self._to_fall, size=14)
+            canvas.button("Where", Box(room.x + 80, room.y, 66, 36), self._find, size=14)
         clock = f"{self.seconds - self.start_s:.1f} / {self.end_s - self.start_s:.1f} s"
-        canvas.text(clock, room.x + 110, room.middle[1], 15, palette.MUTED)
+        canvas.text(clock, room.x + 158, room.middle[1], 14, palette.MUTED, fit=room.width - 160)
+
+    def _draw_why(self, canvas: Canvas) -> None:
+        reel, fall, stage, orbit = self.reel, self.reel.fall, self.window.stage, self.window.orbit
+        shot = reel.shot_at(self.seconds)
+        for piece, word in reel.secrets[shot.step].items() if shot and self._all_shown else ():
+            hud.draw_tag(
+                canvas, word, *canvas.to_points(tuple(orbit.project(stage.frame[piece, :3]))), palette.GREEN, 12, 0.5
+            )
+        if fall and shot is fall and fall.fell_s is not None:
+            if self.seconds < fall.fell_s + LINGERS_S:
+                draw_joint(canvas, stage, orbit, self.account)
+            draw_sentence(
+                canvas, self.account.text, *((canvas.height - 14, 24) if self.filming else (canvas.height - 112, 16))
+            )
+        elif isinstance(reel, RaceReel) and self.seconds >= reel.seconds and not self.filming:
+            draw_sentence(canvas, self.account.text, canvas.height - 112, 16)
 
     def _share(self, seconds: float) -> float:
         return (seconds - self.start_s) / max(self.end_s - self.start_s, 1e-9)
@@ -152,12 +225,17 @@ class ReplayScreen(TransportScreen):
             ("[  ]", "speed"),
             (",  .", "frame"),
             ("P  N", "turn"),
+            ("R", "reverse"),
             ("F", "the fall"),
+            ("G", "where"),
+            ("L", "loads"),
+            ("V", "secrets"),
+            ("I  O", "clip range"),
             ("C", "centre"),
             ("Drag", "orbit"),
             ("Wheel", "zoom"),
         )
-        box = Box(canvas.width - hud.MARGIN - 150, hud.MARGIN, 150, 16 + 22 * len(keys))
+        box = Box(canvas.width - hud.MARGIN - 164, hud.MARGIN, 164, 16 + 22 * len(keys))
         canvas.slab(box, palette.PANEL)
         for row, (key, does) in enumerate(keys):
             canvas.text(key, box.x + 14, box.y + 19 + 22 * row, 14, palette.GOLD)

@@ -105,7 +105,9 @@ class SeatScreen(Screen):
         columns = 2 if len(game.options) > 3 and all(option.switch for option in game.options) else 1
         for place, option in enumerate(game.options):
             row, column = divmod(place, columns)
-            self._draw_option(canvas, option, Box(x + 316 * column, y + 14 + 62 * row, 632 / columns, 54))
+            self._draw_option(
+                canvas, option, Box(x + 316 * column, y + 8 + (62 if y < 380 else 52) * row, 632 / columns, 54)
+            )
         canvas.button("Back", Box(x, box.bottom - 70, 110, 46), self.window.menu)
         canvas.button("Rules", Box(x + 120, box.bottom - 70, 110, 46), partial(self._show_rules, True))
         canvas.button("Start", Box(box.right - 228, box.bottom - 70, 200, 46), self._start, lit=True, size=20)
@@ -154,10 +156,14 @@ class SeatScreen(Screen):
             canvas.slab(Box(field.x + 12 + (0 if hint else width), y + 10, 2, 22), palette.GOLD, 0)
         canvas.controls.append(Control(f"Name {number}", field, partial(self._type_in, index)))
         kinds = [None, *bot_names(self._game)]
-        step = 344 / len(kinds)
+        step = 284 / len(kinds)
         for place, bot in enumerate(kinds):
             label, button = (bot or "person").capitalize(), Box(x + 240 + place * step, y, step - 4, 42)
-            canvas.button(label, button, partial(self._seat, index, bot), seat.bot == bot, 15, f"{label} {number}")
+            canvas.button(label, button, partial(self._seat, index, bot), seat.bot == bot, 14, f"{label} {number}")
+        if not seat.bot and not self._game.race:
+            canvas.button(
+                "Undo", Box(x + 530, y + 4, 54, 34), partial(self._allow_undo, index), seat.undo, 13, f"Undo {number}"
+            )
         if len(self._seats) > self._game.seats[0]:
             cross = "\N{MULTIPLICATION SIGN}"
             canvas.button(cross, Box(x + 590, y + 4, 34, 34), partial(self._remove, index), name=f"Remove {number}")
@@ -179,7 +185,10 @@ class SeatScreen(Screen):
         self._seats[index] = replace(self._seats[index], colour=self._free_colour(self._seats[index].colour))
 
     def _seat(self, index: int, bot: str | None) -> None:
-        self._seats[index], self._typing = replace(self._seats[index], bot=bot), None
+        self._seats[index], self._typing = replace(self._seats[index], bot=bot, undo=False), None
+
+    def _allow_undo(self, index: int) -> None:
+        self._seats[index] = replace(self._seats[index], undo=not self._seats[index].undo)
 
     def _type_in(self, index: int | None) -> None:
         self._typing = index
@@ -192,7 +201,10 @@ class SeatScreen(Screen):
 
     def _start(self) -> None:
         seats = self.seats
-        setup = replace(self._setup, players=tuple(seat.player for seat in seats), options=Chosen(self._options))
+        game, options = self._game, Chosen(self._options)
+        setup = replace(self._setup, players=tuple(seat.player for seat in seats), options=options)
+        if game.usual_scene(options) != game.usual_scene(self._setup.options):
+            setup = game.set_up(setup.players, options, None, setup.physics)
         earlier = self._earlier
         same_company = earlier and [(s.name, s.bot) for s in earlier.seats] == [(s.name, s.bot) for s in seats]
         self.window.play(Evening(setup, seats, earlier.results if earlier and same_company else []), from_menu=True)

@@ -22,6 +22,7 @@ TOWER_CONTROLS = (
     ("C", "Centre the camera on the tower"),
     ("Space", "Skip a bot's turn, or the replay of a fall"),
     ("L", "Tint the pieces by their load: an aid that bots do not have"),
+    ("U", "Undo, for a seat that has it switched on"),
     ("M", "Sound on or off"),
     ("H, Esc", "This page; the menu"),
 )
@@ -33,7 +34,7 @@ HEAP_CONTROLS = (
     ("1, 2, 3", "With chopsticks: a light, firm or hard pinch"),
     ("Right-drag, WASD, arrows", "Orbit"),
     *TOWER_CONTROLS[7:11],
-    *TOWER_CONTROLS[-2:],
+    *TOWER_CONTROLS[-3:],
 )
 RACE_CONTROLS = (
     ("Click in your lane", "Stand a piece there, facing the nearest one. Click too fast, and it may fall"),
@@ -54,7 +55,7 @@ CARD_CONTROLS = (
     ("Drag elsewhere, WASD, arrows", "Orbit"),
     ("Wheel, + and -", "Zoom"),
     ("C", "Centre the camera on the table"),
-    *TOWER_CONTROLS[-2:],
+    *TOWER_CONTROLS[-3:],
 )
 
 

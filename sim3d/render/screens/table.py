@@ -14,7 +14,7 @@ from sim3d.engine.table.spread import Area, Laid, Sushi, Target
 from sim3d.engine.table.table import EVERYBODY
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas
-from sim3d.render.evening import Evening
+from sim3d.render.evening import Evening, Past
 from sim3d.render.orbit import Pixel
 from sim3d.render.pointer import Input, Key, Moved, Pressed, Released, Typed
 from sim3d.render.screens import hud, sheets, table_hud
@@ -40,9 +40,9 @@ _REACH_PX = 70  # a flick may begin this far from its card
 class TableScreen(GameScreen):
     controls = sheets.CARD_CONTROLS
 
-    def __init__(self, window: "Window", evening: Evening, seed: int, from_menu: bool) -> None:
+    def __init__(self, window: "Window", evening: Evening, seed: int, from_menu: bool, past: Past | None) -> None:
         super().__init__(window, evening, from_menu)
-        self.session = session = TableSession(evening, seed)
+        self.session = session = TableSession(evening, seed, past)
         self.stage = window.set_scenery(TableStage(window.display.world, evening.setup, session.spread))
         self.picking = Picking(window.orbit, session.spread, self._play, self._say)
         self.log: deque[str] = deque(maxlen=LOG_ENTRIES)
@@ -86,6 +86,10 @@ class TableScreen(GameScreen):
     @property
     def _typing(self) -> bool:
         return self.ready and bool(self.session.spread.typing)
+
+    @property
+    def so_far(self) -> Past | None:
+        return Past(recording_of(self.session.match), self.session.recorder.path)
 
     def concede(self) -> None:
         self.session.concede()

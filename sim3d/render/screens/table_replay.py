@@ -8,6 +8,7 @@ from sim3d.engine.table.spread import Spread
 from sim3d.engine.table.table import EVERYBODY
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas
+from sim3d.render.clip import Clip
 from sim3d.render.screens import hud, table_hud
 from sim3d.render.screens.transport import Keys, TransportScreen
 from sim3d.render.table.camera import TableCamera
@@ -22,7 +23,7 @@ _READ_S = 0.8
 
 class TableReplayScreen(TransportScreen):
     def __init__(self, window: "Window", story: Story, back: Callable[[], None] | None) -> None:
-        super().__init__(window, back)
+        super().__init__(window, story.recording, back)
         self.story, self.place, self.viewer = story, 0, EVERYBODY
         self._last, self._hold_s = len(story.moments) - 1, _READ_S
         self.stage = window.set_scenery(TableStage(window.display.world, story.setup, self._spread()))
@@ -30,9 +31,31 @@ class TableReplayScreen(TransportScreen):
 
     @property
     def busy(self) -> bool:
+        return super().busy or not self.stage.still
+
+    @property
+    def moving(self) -> bool:
         return self.playing or not self.stage.still
 
-    moving = busy
+    @property
+    def share(self) -> float:
+        return self.place / max(self._last, 1)
+
+    def steps_before_now(self) -> int:
+        return self.story.steps_made[self.place]
+
+    def clip(self) -> Clip:
+        return Clip(self.marks, self.speed, None, self.viewer)
+
+    def begin_clip(self, clip: Clip, longest_s: float) -> None:
+        self.filming, self.viewer = clip.shares or (0.0, 1.0), clip.viewer
+        self.show_share(0)
+        takes_s = (self.filming[1] - self.filming[0]) * self._last * 2 * _READ_S
+        self.speed, self.playing = max(clip.speed or 2, takes_s / (longest_s if clip.speed else longest_s / 4)), True
+
+    def show_share(self, share: float) -> None:
+        super().show_share(share)
+        self.stage.show(self._spread(), at_once=True)
 
     def _spread(self) -> Spread:
         return self.story.moments[self.place].spread(self.viewer, max(self.viewer, 0))
@@ -58,7 +81,7 @@ class TableReplayScreen(TransportScreen):
     def toggle(self) -> None:
         if self.place == self._last:
             self.seek(0)
-        self.playing = not self.playing
+        self.playing, self.backwards = not self.playing, False
 
     def _next_viewer(self) -> None:
         viewers = [EVERYBODY, *range(len(self.story.setup.players))]
@@ -80,12 +103,12 @@ class TableReplayScreen(TransportScreen):
         if self.playing and self.stage.still:
             self._hold_s -= seconds * self.speed
             if self._hold_s <= 0:
-                self.seek(self.place + 1)
-                self.playing = self.place < self._last
+                self.seek(self.place + (-1 if self.backwards else 1))
+                self.playing = self.place > 0 if self.backwards else self.share < (self.filming or (0, 1))[1]
 
     def draw(self, canvas: Canvas) -> None:
         setup, moment, spread = self.story.setup, self.story.moments[self.place], self.stage.spread
-        room, result = table_hud.table_room(canvas, 112), moment.game.result
+        room, result = table_hud.table_room(canvas, 20 if self.filming else 112), moment.game.result
         self._camera.fit(canvas, room)
         table_hud.draw_captions(canvas, self.window.orbit, self.stage)
         table_hud.draw_page(canvas, room, spread.page, room.bottom)
@@ -99,8 +122,10 @@ class TableReplayScreen(TransportScreen):
         table_hud.draw_log(
             canvas, y + 8, canvas.height - 112, [*filter(None, told), *([f"{result.reason}."] if result else [])]
         )
-        _, spare = self.draw_bar(canvas, self.place / max(self._last, 1))
-        canvas.button("Back", Box(spare.x, spare.y, 70, 36), partial(self._step, -1), size=14)
-        canvas.button("Next", Box(spare.x + 76, spare.y, 70, 36), partial(self._step, 1), size=14)
+        if self.filming:
+            return
+        _, spare = self.draw_bar(canvas)
+        canvas.button("Back", Box(spare.x, spare.y, 56, 36), partial(self._step, -1), size=14)
+        canvas.button("Next", Box(spare.x + 62, spare.y, 56, 36), partial(self._step, 1), size=14)
         whose = "all hands" if self.viewer == EVERYBODY else setup.players[self.viewer].name
-        canvas.button(f"View: {whose}", Box(spare.x + 162, spare.y, 190, 36), self._next_viewer, size=14, name="View")
+        canvas.button(f"View: {whose}", Box(spare.x + 128, spare.y, 170, 36), self._next_viewer, size=14, name="View")

@@ -2,14 +2,15 @@
 
 from collections import deque
 
-from sim3d.engine.match import Match, apply_step, open_match, recording_of, reopen_match
+from sim3d.engine.match import Match, apply_step, open_match, recording_of
 from sim3d.engine.moves import Move
 from sim3d.engine.recording import CONCEDE, Step
 from sim3d.engine.table.spread import Spread
 from sim3d.engine.table.table import EVERYBODY, NOBODY
 from sim3d.render.backstage import Advice, Advise, Backstage, Order, Trouble
-from sim3d.render.evening import Evening
+from sim3d.render.evening import Evening, Past
 from sim3d.render.recorder import Recorder
+from sim3d.replay.resume import resume
 from sim3d.replay.story import Moment, Witness
 
 
@@ -19,19 +20,21 @@ class TableSession:
     Among several people a hand is shown only after a curtain has been lifted for its owner, until their move is over.
     """
 
-    def __init__(self, evening: Evening, seed: int) -> None:
-        self.evening, self.recorder = evening, Recorder(evening.setup.game.id, seed)
+    def __init__(self, evening: Evening, seed: int, past: Past | None) -> None:
+        self.evening, self.recorder = evening, Recorder(evening.setup.game.id, seed, past)
         self.people = [number for number, seat in enumerate(evening.seats) if not seat.bot]
         self.trouble: Trouble | None = None
         self.advice: Move | None = None
         self.advising = False
         self.curtain: int | None = None  # whom it waits for: a seat, or EVERYBODY
-        self._backstage = Backstage(evening.setup, seed, [seat.bot for seat in evening.seats])
+        self._backstage = Backstage(evening.setup, seed, [seat.bot for seat in evening.seats], past)
         self._witness = Witness()
         # A deal costs nothing, so it need not wait for the other process to start.
-        opening = recording_of(open_match(evening.setup, seed)).opening
-        self.match: Match = reopen_match(evening.setup, opening, self._witness)
-        self._moments = deque(self._witness.tell(self.match, None))
+        recording = past.recording if past else recording_of(open_match(evening.setup, seed))
+        self.match: Match = resume(evening.setup, recording, self._witness)
+        self._moments = deque(self._witness.tell(self.match, None)[-1 if recording.steps else 0 :])
+        if past:
+            self.recorder.keep(self.match, None)
         self._near = self.people[0] if self.people else 0
         self._alone_with: int | None = None  # the person for whom the others are looking away
         self._ordered: int | None = None  # the seat whose move has yet to come back

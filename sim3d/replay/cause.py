@@ -1,0 +1,180 @@
+"""Why a pile fell, from the recorded motion and from statics. Nothing is simulated."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sim3d.engine.film import FRAMES_PER_S, Frame, as_frame, as_poses, axes_of, layers_of
+from sim3d.engine.footprints import gaps, is_uncovered
+from sim3d.engine.geometry import MM, Pose, box_gap, turned
+from sim3d.engine.physical import Outcome
+from sim3d.engine.pile import Pile
+from sim3d.engine.scene import Scene
+from sim3d.replay.joints import Joint, weakest
+
+STIRRED = 3 * MM  # a pile that has moved less is still where it was
+GIVING = 0.5 * MM  # a piece that has risen or sunk this far is on its way
+SPENT_MM = 0.5  # a margin smaller than this does not survive a landing
+
+
+@dataclass(frozen=True, eq=False)
+class Cause:
+    kind: str  # "tipped", "dragged", "knocked" or "dropped"
+    layer: int  # for tipped, the one that failed to bear what was above it; otherwise the one that was touched
+    gave_way_s: float  # from the start of the move
+    how: str  # ends the sentence "It fell because"
+    joint: Joint | None = None
+
+
+def find_cause(scene: Scene, before: Pile, outcome: Outcome, tap: bool = False) -> Cause:
+    """`outcome` is of a move in which something fell."""
+    assert outcome.fell_s is not None
+    frames = outcome.film.unpack()[: round(outcome.fell_s * FRAMES_PER_S) + 1]
+    if outcome.piece is None:
+        return _left_alone(scene, before, frames)
+    fall = _Fall(scene, before, frames, outcome.piece)
+    return fall.unmoving() if len(frames) < 2 else fall.cause(tap, outcome.dropped)
+
+
+def _gave_way_s(frames: Frame) -> float:
+    steady = np.flatnonzero(np.abs(frames[:, :, 2] - frames[0, :, 2]).max(axis=1, initial=0) < GIVING)
+    return float(steady[-1]) / FRAMES_PER_S
+
+
+def _overhang(joint: Joint) -> str:
+    count, edge = len(joint.above), f"layer {joint.layer}" if joint.layer else "its base"
+    what = "one piece" if count == 1 else f"the {count} pieces above"
+    by = f"{-joint.margin_mm:.1f} mm past" if -1e3 < joint.margin_mm < 0 else "on" if joint.margin_mm >= 0 else "past"
+    return f"the weight of {what} lay {by} the edge of {edge}"
+
+
+def _left_alone(scene: Scene, pile: Pile, frames: Frame) -> Cause:
+    start, thickness = as_frame(pile.poses), scene.size[2]
+    first = int((frames[0, :, 2] - frames[-1, :, 2]).argmax())
+    others = (pose for piece, pose in enumerate(pile.poses) if piece != first)
+    lowest = start[first, 2] - np.abs(axes_of(start)[first, :, 2]) @ scene.size / 2
+    layer = int(layers_of(start, thickness)[first]) + 1
+    if lowest > 1 * MM and all(box_gap(pile.poses[first], other, scene.size) > 1 * MM for other in others):
+        return Cause("dropped", layer, 0.0, "a piece began in the air")
+    if joint := weakest(scene, pile, start):
+        how = _overhang(joint) if joint.margin_mm < 1 else f"it swayed over the edge of layer {joint.layer}"
+        return Cause("tipped", joint.layer, _gave_way_s(frames), how, joint)
+    return Cause("tipped", layer - 1, _gave_way_s(frames), "nothing kept its pieces from sliding or dropping")
+
+
+class _Fall:
+    """The frames run up to the moment at which something had dropped by half a layer."""
+
+    def __init__(self, scene: Scene, pile: Pile, frames: Frame, piece: int) -> None:
+        self.scene, self.pile, self.frames, self.piece, self.size = scene, pile, frames, piece, scene.size
+        self.path, self.rest = frames[:, piece], np.delete(frames, piece, axis=1)
+        self.stirred = np.linalg.norm(self.rest[:, :, :3] - self.rest[0, :, :3], axis=2).max(axis=1, initial=0)
+        self.layer = int(layers_of(frames[0], self.size[2])[piece]) + 1
+        self.name = f"the {scene.topping_of(pile.toppings[piece]).name}"
+        self.without = weakest(scene, pile, frames[0], without=piece)
+        self.seconds = _gave_way_s(self.rest)
+
+    def unmoving(self) -> Cause:
+        """At the level statics, a fall has no film."""
+        return self.lost_support() or self.dragged()
+
+    def cause(self, tap: bool, slipped: bool) -> Cause:
+        out = next((at for at, frame in enumerate(self.frames) if is_uncovered(frame, self.size, self.piece)), None)
+        met = None if out is None else self.next_touch(out)
+        if self.stirred[-1] < STIRRED and not tap:
+            return self.alone(met, slipped)
+        if tap:
+            return Cause(
+                "knocked",
+                self.layer,
+                self.seconds,
+                f"a tap on {self.name} in layer {self.layer} rocked it over",
+                self.without,
+            )
+        if self.shoves_a_neighbour(len(self.frames) if out is None else out):
+            return Cause(
+                "knocked",
+                self.layer,
+                self.seconds,
+                f"the hand shoved {self.name} into its neighbour in layer {self.layer}",
+                self.own_joint(),
+            )
+        if cause := self.lost_support():
+            return cause
+        if met and not (self.stirred[met[0]] > STIRRED and self.seconds < met[0] / FRAMES_PER_S):
+            return self.on_landing(*met)
+        return self.dragged()
+
+    def next_touch(self, out: int) -> tuple[int, int] | None:
+        """The frame at which the piece, having come free, next meets another, and that one's layer."""
+        free = False
+        for at in range(out, len(self.frames)):
+            (held,), others = as_poses(self.path[[at]]), self.rest[at]
+            near = others[np.linalg.norm(others[:, :3] - held.at, axis=1) < math.hypot(*self.size)]
+            apart = [box_gap(held, other, self.size) for other in as_poses(near)]
+            if free and min(apart, default=1) < 0.4 * MM:
+                return at, int(layers_of(near, self.size[2])[np.argmin(apart)]) + 1
+            free |= min(apart, default=1) > 1.5 * MM
+        return None
+
+    def alone(self, met: tuple[int, int] | None, slipped: bool) -> Cause:
+        """Only the piece itself fell."""
+        if met and not slipped and (landed := self.landed(*met, self.frames[0])) is not None:
+            how = f"the hand set {self.name} down with its middle past the edge of layer {met[1]}"
+            return Cause("tipped", met[1], met[0] / FRAMES_PER_S, how, weakest(self.scene, self.pile, landed))
+        how = (
+            f"{self.name} slipped from the chopsticks"
+            if slipped
+            else f"the hand let go of {self.name} with nothing under it"
+        )
+        highest = len(self.path) - 1 - int((self.path[::-1, 2] > self.path[-1, 2] + self.size[2] / 2 - GIVING).argmax())
+        return Cause("dropped", self.layer, highest / FRAMES_PER_S, how)
+
+    def landed(self, at: int, layer: int, frame: Frame) -> Frame | None:
+        """The frame with the piece lying where it came down. None if it did not come down flat."""
+        (pose,) = as_poses(self.path[[at]])
+        if axes_of(self.path[[at]])[0, 2, 2] < math.cos(math.radians(12)) or pose.at[2] < (layer + 0.3) * self.size[2]:
+            return None
+        frame = frame.copy()
+        beneath = np.delete(frame, self.piece, axis=0)
+        z = beneath[layers_of(beneath, self.size[2]) == layer - 1, 2].max(initial=0) + self.size[2]
+        frame[self.piece] = as_frame([Pose((*pose.at[:2], z), turned(yaw=pose.yaw))])
+        return frame
+
+    def on_landing(self, at: int, layer: int) -> Cause:
+        as_built, as_left = (self.landed(at, layer, self.frames[when]) for when in (0, at))
+        if as_built is not None and as_left is not None:
+            if (joint := weakest(self.scene, self.pile, as_built)) and joint.margin_mm < SPENT_MM:
+                return Cause("tipped", joint.layer, self.seconds, f"with {self.name} on top, {_overhang(joint)}", joint)
+            if (joint := weakest(self.scene, self.pile, as_left)) and joint.margin_mm < SPENT_MM:
+                return replace(self.dragged(), joint=joint)
+        return Cause("knocked", layer, self.seconds, f"{self.name} struck layer {layer} as it came in", self.without)
+
+    def shoves_a_neighbour(self, out: int) -> bool:
+        """Whether it was driven into a piece of its own layer while the pile still stood as it had."""
+        level = np.abs(self.rest[0, :, 2] - self.path[0, 2]) < self.size[2] / 2
+        for at in range(1, min(out + 1, len(self.frames))):
+            travel = self.path[at, :2] - self.path[0, :2]
+            if (distance := np.linalg.norm(travel)) > 1 * MM and self.stirred[at - 1] < 2 * STIRRED:
+                further = self.path[[at]]
+                further[0, :2] += 3 * MM * travel / distance
+                if (gaps(further, self.rest[at, level], self.size) < -2.5 * MM).any():
+                    return True
+        return False
+
+    def lost_support(self) -> Cause | None:
+        if not self.without or self.without.margin_mm >= 0:
+            return None
+        return Cause(
+            "tipped", self.without.layer, self.seconds, f"without {self.name}, {_overhang(self.without)}", self.without
+        )
+
+    def own_joint(self) -> Joint | None:
+        return weakest(self.scene, self.pile, self.frames[0], self.piece, self.layer) or self.without
+
+    def dragged(self) -> Cause:
+        load = self.pile.loads[self.piece] if self.pile.loads else 0
+        bore = f", which bore the weight of {load:.0f} pieces," if load >= 1.5 else ""
+        how = f"{self.name} in layer {self.layer}{bore} dragged what lay on it along"
+        return Cause("dragged", self.layer, self.seconds, how, self.own_joint())

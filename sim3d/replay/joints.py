@@ -1,0 +1,62 @@
+"""The weakest joint of a pile, by statics: what would tip, on what, and with how much to spare."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim3d.engine.film import Frame, as_poses, layers_of
+from sim3d.engine.geometry import MM
+from sim3d.engine.pile import Pile
+from sim3d.engine.scene import Scene
+from sim3d.physics.statics.balance import balance
+from sim3d.physics.statics.faces import faces_of
+from sim3d.physics.statics.flat import FlatPile, flat_pile
+
+
+@dataclass(frozen=True, eq=False)
+class Joint:
+    layer: int  # that bears it, from 1; 0 is the table
+    margin_mm: float
+    above: tuple[int, ...]  # the pieces that would tip
+    support: NDArray[np.float64]  # x, y and z of the corners that bear them
+
+
+def weakest(
+    scene: Scene, pile: Pile, frame: Frame, without: int | None = None, layer: int | None = None
+) -> Joint | None:
+    """With `layer`, the joint on top of that one, if the pile is a tower. None if the pile slides or drops."""
+    kept = np.array([piece for piece in range(len(frame)) if piece != without], np.intp)
+    pile = replace(pile, poses=as_poses(frame))
+    pile = pile if without is None else pile.without(without)
+    if not len(kept):
+        return None
+    flat, levels = flat_pile(scene, pile), layers_of(frame[kept], scene.size[2])
+    top = int(levels.argmax())
+    faces = faces_of(flat, top) if flat else None
+    if (
+        flat
+        and faces
+        and flat.lower.size
+        and (flat.heaps[levels > 0] == flat.heaps[top]).all()
+        and (flat.heaps[levels == 0] == flat.heaps[top]).any()
+    ):
+        # Of two faces that are equally weak, it is the upper that opens.
+        layer = len(faces.margins) - 1 - int(faces.margins[::-1].round(5).argmin()) if layer is None else layer
+        if layer >= len(faces.margins):
+            return None
+        margin_mm, above = (
+            faces.margins[layer] / MM,
+            np.flatnonzero((levels >= layer) & (flat.heaps == flat.heaps[top])),
+        )
+    elif layer is None and (found := balance(scene, pile)).hinge:
+        layer = round(found.hinge.height_mm * MM / scene.size[2])
+        margin_mm, above = found.margin_mm, np.array(found.hinge.moving)
+    else:
+        return None
+    return Joint(layer, float(margin_mm), tuple(kept[above].tolist()), _corners(flat, above, layer * scene.size[2]))
+
+
+def _corners(flat: FlatPile | None, above: NDArray[np.intp], z: float) -> NDArray[np.float64]:
+    points = flat.points[np.isin(flat.upper, above) & ~np.isin(flat.lower, above)] if flat else np.empty((0, 2))
+    return np.column_stack([points, np.full(len(points), z)])
