@@ -10,7 +10,7 @@ import numpy as np
 from sim3d.engine.geometry import MM, Pose, turned
 from sim3d.engine.heap.game import HeapView
 from sim3d.engine.heap.moves import Put
-from sim3d.engine.heap.sight import pile_from
+from sim3d.engine.heap.sight import column_of, pile_from
 from sim3d.engine.moves import Move
 
 OWN_MARGIN_MM = 4.5  # the piece being placed needs this much, whatever the column beneath it would like
@@ -22,7 +22,7 @@ def _puts(moves: Sequence[Move]) -> list[Put]:
 
 def column_margins_mm(view: HeapView, places: Sequence[tuple[float, float, float]]) -> list[list[float]]:
     """For each x, y and yaw of a new piece, how far inside each joint its load would lie, from the top down."""
-    stacked = sorted((p for p in view.pieces if p.number == 0 or (p.layer or 0) > 1), key=lambda piece: -piece.z_mm)
+    stacked = column_of(view.pieces, view.setup.scene.size)[::-1]
     lower = np.broadcast_to([(p.x_mm, p.y_mm, p.yaw_deg) for p in stacked], (len(places), len(stacked), 3))
     upper = np.concatenate([np.array(places)[:, None], lower[:, :-1]], axis=1)
     loads = np.cumsum(upper[..., :2], axis=1) / np.arange(1, len(stacked) + 1)[:, None]
@@ -38,7 +38,7 @@ def column_margins_mm(view: HeapView, places: Sequence[tuple[float, float, float
 def balance_the_column(view: HeapView, moves: Sequence[Move], rng: random.Random) -> Move:
     """Lays each piece along the last, so that only one direction can go wrong, and where it best corrects the lean."""
     puts = _puts(moves)
-    top = max((p for p in view.pieces if p.number == 0 or (p.layer or 0) > 1), key=lambda piece: piece.z_mm)
+    top = column_of(view.pieces, view.setup.scene.size)[-1]
     steps = [step / 2 for step in range(-8, 9)]
     places = [(top.x_mm + dx, top.y_mm + dy, top.yaw_deg % 180) for dx in steps for dy in steps]
 

@@ -208,7 +208,7 @@ class Game(ABC):
         for move in self.moves(seat):
             if str(move).lower() == text.lower():
                 return move
-        raise IllegalMove(f"{text!r:.60} is not a legal move now.")
+        raise IllegalMove(f"{text!r:.60} is not a legal move now. One that is: {self.moves(seat)[0]}.")
 
     def task(self, seat: int, move: Move) -> Task | Quick | Toss | None:
         """What physics must do for a legal move; None for a move that needs none."""

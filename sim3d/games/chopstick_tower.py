@@ -6,9 +6,10 @@ from sim3d.bots.heap import aim_at_the_middle, balance_the_column
 from sim3d.engine.errors import BadInput
 from sim3d.engine.events import Did
 from sim3d.engine.footprints import is_uncovered
+from sim3d.engine.geometry import MM, footprint_gap
 from sim3d.engine.heap.game import HeapGame
 from sim3d.engine.heap.moves import Put
-from sim3d.engine.heap.sight import Sighting
+from sim3d.engine.heap.sight import Sighting, column_of
 from sim3d.engine.moves import Move
 from sim3d.engine.physical import Outcome
 from sim3d.engine.turns import Result
@@ -37,7 +38,7 @@ and your hand shakes more.
 
     @property
     def top(self) -> Sighting:
-        return max((piece for piece in self.pieces if piece.layer), key=lambda piece: (piece.layer, -piece.number))
+        return column_of(self.pieces, self.setup.scene.size)[-1]
 
     def supply(self) -> list[Sighting]:
         return [piece for piece in self.pieces if not self.untouchable(piece)]
@@ -67,6 +68,16 @@ and your hand shakes more.
     def landing(self, piece: Sighting) -> tuple[int, Sighting]:
         return (self.top.layer or 0) + 1, self.top
 
+    def counts(self, piece: Sighting) -> bool:
+        return piece is self.top
+
+    def refusal(self, seat: int, move: Move) -> str | None:
+        fault = super().refusal(seat, move)
+        if not fault and isinstance(move, Put):
+            on = self.spot(move.piece, move.x_mm, move.y_mm, move.yaw_deg).on
+            return None if self.top.number in on else "The piece must go on the top of the tower."
+        return fault
+
     def moves(self, seat: int) -> list[Move]:
         """The nearest piece of each topping, along the top one or across it."""
         top = self.top
@@ -79,7 +90,8 @@ and your hand shakes more.
         if not outcome.dropped and self.setup.players[seat].person:
             self.mishaps -= 1
         self.tell(Did(seat, f"{'dropped' if outcome.dropped else 'let go of'} the {before.topping}"))
-        if self.pieces[before.number].z_mm > self.setup.scene.pieces.size_mm[0] / 2 + 1:
+        after, size = self.pieces[before.number], self.setup.scene.size
+        if after.z_mm > self.top.z_mm + size[2] / 2 / MM and footprint_gap(after.pose, self.top.pose, size) < 0:
             self.lose(seat, "left a piece askew")
         elif self.mishaps == DROPS:
             self.lose(seat, "dropped a third piece")

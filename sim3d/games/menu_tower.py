@@ -1,15 +1,17 @@
 """Menu Tower: keep the pieces that you pull, and make the dearest orders of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sim3d.bots.tower import Gourmet, Novice
 from sim3d.engine.events import Did
 from sim3d.engine.menu import best_split, bill, worth
+from sim3d.engine.moves import Move
 from sim3d.engine.options import Option
 from sim3d.engine.pile import Pile
 from sim3d.engine.setup import Setup
 from sim3d.engine.tower.game import HOUSE_RULES, TowerGame
+from sim3d.engine.tower.moves import Pull
 from sim3d.engine.tower.view import TowerView
 from sim3d.engine.turns import Result
 
@@ -41,6 +43,9 @@ makes orders from the menu with their pieces, and the highest total wins.
 
     def places(self) -> list[str]:
         return ["a"]  # nothing goes on top, so a pull's place is only a form of words
+
+    def refusal(self, seat: int, move: Move) -> str | None:
+        return super().refusal(seat, replace(move, to="a") if isinstance(move, Pull) else move)
 
     def goes_aside(self, seat: int, piece: int) -> int:
         return len(self.held[seat])

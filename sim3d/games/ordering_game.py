@@ -90,7 +90,11 @@ Red is tuna, white squid, yellow egg and blue mackerel. Orange is salmon or shri
     def why_not(self, seat: int, move: Move) -> str:
         if self.making:
             return "Those are all used." if isinstance(move, Top) else "The order is in. Now make it."
-        return f"Roll at least {self.record + 1} times." if move is Stop() else "Roll the order first, and then stop."
+        return (
+            f"Roll at least {self.record + 1} time{'s' * bool(self.record)}."
+            if move is Stop()
+            else "Roll the order first, and then stop."
+        )
 
     def happen(self, drawn: int) -> None:
         face = self.faces[drawn]
@@ -130,6 +134,11 @@ Red is tuna, white squid, yellow egg and blue mackerel. Orange is salmon or shri
             self.crown(self.longest, (left[0],), "Everybody else made a mistake")
         else:
             self.turn_to(left[0])
+
+    def concede(self, seat: int) -> None:
+        self.say(seat, "conceded")
+        winners = tuple(other for other in self.everyone if other != seat and other not in self.out)
+        self.crown(self.longest, winners, f"{self.name(seat)} conceded")
 
     def score(self, seat: int) -> int:
         return self.longest[seat]

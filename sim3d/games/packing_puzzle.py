@@ -57,7 +57,7 @@ pointing any way. It need not go on the very top. Whoever brings anything down l
         self.lose_if_stuck()
 
     def lose_if_stuck(self) -> None:
-        if not self.moves(self.mover):
+        if all(map(self.untouchable, self.pieces)):
             self.lose(self.mover, "had no piece with anywhere to go")
 
     def untouchable(self, piece: Sighting) -> str | None:
@@ -74,14 +74,18 @@ pointing any way. It need not go on the very top. Whoever brings anything down l
         return (piece.layer or 0) + 1, min(fellows, key=lambda other: math.hypot(other.x_mm, other.y_mm))
 
     def moves(self, seat: int) -> list[Move]:
-        """Each piece that can come out, onto the middle of each other piece of its layer that has room."""
+        """Each piece that can come out, onto the middle of each other piece of its layer that has room. If every way
+        out is blocked, they must be forced."""
         size, frame = self.setup.scene.size, self.frame
-        moves: list[Move] = []
-        for piece in self.pieces:
-            places = [at for anchor, at in _places(self.pieces, size).get(piece.layer, ()) if anchor != piece.number]
-            if places and self.committed in (None, piece.number):
-                moves += [Put(piece.number, *at, slide) for slide in _ways_out(frame, size, piece)[:1] for at in places]
-        return moves
+        takeable = [piece for piece in self.pieces if not self.untouchable(piece)]
+        ways = [(piece, slide) for piece in takeable for slide in _ways_out(frame, size, piece)[:1]]
+        return [
+            Put(piece.number, *at, slide)
+            for piece, slide in ways
+            or [(piece, (piece.yaw_deg + turn) % 360) for piece in takeable for turn in (0, 180)]
+            for anchor, at in _places(self.pieces, size)[piece.layer]
+            if anchor != piece.number
+        ]
 
     def missed(self, seat: int, before: Sighting, outcome: Outcome) -> None:
         self.tell(Did(seat, f"let go of the {before.topping}"))
@@ -148,6 +152,6 @@ def _ways_out(frame: Frame, size: Vector, piece: Sighting) -> list[float | None]
         path[:, :3] += np.outer(np.arange(1, 13) * size[0] / 6, towards(math.radians(heading_deg)))
         apart = gaps(path, frame, size)
         clear = np.flatnonzero(apart[:, rise > 0.5].min(axis=1) >= TOUCHING)
-        if len(clear) and apart[: clear[0] + 1, np.abs(rise) < 0.5].min(initial=1) > -0.1 * MM:
+        if len(clear) and apart[: clear[0] + 1, np.abs(rise) < 0.5].min(initial=1) > -0.6 * MM:
             ways.append((int(clear[0]), heading_deg))
     return [heading for _, heading in sorted(ways)]

@@ -70,11 +70,11 @@ wins.
 
     def __init__(self, setup: Setup, pile: Pile) -> None:
         super().__init__(setup, pile)
-        if len(pile.poses) < 4 or len(pile.poses) % 2:
+        self.homes = homes = lay_out(setup.scene, 0).poses
+        if len(homes) < 4 or len(homes) % 2 or any(home.at[2] > setup.scene.size[2] for home in homes):
             raise BadInput(
                 "This game needs a scene with a row of pieces for each player: first one's, then the other's."
             )
-        self.homes = lay_out(setup.scene, 0).poses
         self.history: tuple[tuple[Progress, ...], ...] = ()
 
     def open(self, first: int) -> None:

@@ -1,11 +1,13 @@
 """The games of physics besides Sushi Tower."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
 import sim3d
 from sim3d.bots.roster import ask
+from sim3d.engine.geometry import Pose, turned
 from sim3d.engine.match import game_of, recording_of
 from tests.cardgames.rigging import legal, refusal
 from tests.playing import play
@@ -92,10 +94,10 @@ def test_a_piece_set_down_past_its_support_falls(physics, y_mm, falls):
 def test_a_covered_piece_is_slid_out_and_goes_up_one_layer():
     match = sim3d.start("packing-puzzle", 1, 0)
     play(match, "put 27 at -30,40", "put 28 at 30,40")
-    assert "covered" in refusal(match, "put 1 at 0,-42 turned 0") or "nowhere" in refusal(match, "put 1 at 0,-42")
     slide = next(
         move for move in match.moves(0) if move.slide_deg is not None and match.view(0).pieces[move.piece].layer == 1
     )
+    assert "covered" in refusal(match, str(replace(slide, slide_deg=None)))
     match.play(0, slide)
     assert match.view(0).pieces[slide.piece].layer == 2
 
@@ -147,3 +149,23 @@ def test_a_race_that_nobody_finishes_is_a_draw(short_race):
     match = short_race()
     play(match, "wait in 600 s", "wait in 600 s")
     assert (match.result.winners, match.result.payoffs) == ((), (0.5, 0.5))
+
+
+def test_only_the_top_of_the_column_counts_as_the_tower():
+    match = sim3d.start("chopstick-tower", 2, 0)
+    assert refusal(match, "put 5 at 196,-70") == "The piece must go on the top of the tower."
+    (seat,) = match.to_move
+    play(match, "drag 27 140,-70,0*400 140,-70,0!")
+    assert match.view(0).pieces[27].layer == 2
+    assert (match.view(0).scores, match.result.winners) == ((0, 0), (1 - seat,))
+
+
+def test_a_half_slid_piece_that_lies_askew_can_still_be_taken():
+    match = sim3d.start("packing-puzzle", 1, 0, options={"pieces": 24})
+    play(match, "put 17 at 0,0 turned 0")
+    game = game_of(match)
+    x, y, z = game.pile.poses[14].at
+    poses = (*game.pile.poses[:14], Pose((x, y - 0.006, z), turned(yaw=1.54)), *game.pile.poses[15:])
+    game.pile, game.committed = replace(game.pile, poses=poses), 14
+    game.look()
+    assert {move.piece for move in match.moves(0)} == {14}

@@ -124,6 +124,8 @@ def test_an_order_must_beat_the_last_good_one_and_a_mistake_puts_you_out():
     play(match, "roll", "roll", "stop")
     play(match, "make tuna" if match.view(0).rolls[0] != "red" else "make squid")
     assert (match.view(0).out, match.view(0).record, match.to_move) == (((first + 1) % 3,), 2, ((first + 2) % 3,))
+    match.concede(match.to_move[0])
+    assert match.result.winners == (first,)
 
 
 def test_the_longest_order_uses_each_topping_once_and_wins():

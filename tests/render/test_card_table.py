@@ -5,6 +5,7 @@ import pytest
 
 import sim3d
 from cardgames import Card
+from sim3d.bots.roster import ask
 from sim3d.engine.match import game_of
 from sim3d.engine.table.table import EVERYBODY
 from sim3d.render.pointer import Key
@@ -248,3 +249,23 @@ def test_skipping_a_bots_recital_still_shows_the_part_that_it_adds(desk, monkeyp
     screen.handle(Key("space"))
     screen.update(1)
     assert "added" in session.moment.caption
+
+
+def test_whoever_ends_a_round_and_begins_the_next_gets_a_new_curtain(desk):
+    session, novice, curtains = (
+        desk.sit("you,you", game="sushi-mahjong", seed=1),
+        sim3d.bot("sushi-mahjong", "novice"),
+        [],
+    )
+    while wait_for_turn(desk) and not (
+        session.match.view(0).served and curtains[-1] == EVERYBODY and session.curtain != EVERYBODY
+    ):
+        if session.curtain is not None:
+            curtains.append(session.curtain)
+            desk.key("Return")
+            continue
+        before = session.moment
+        make(desk, ask(session.match, session.seat, novice))
+        desk.until(lambda before=before: session.moment is not before)
+    assert session.curtain == session.match.to_move[0]
+    assert not any(piece.target for piece in session.spread.pieces)

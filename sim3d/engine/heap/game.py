@@ -70,6 +70,10 @@ class HeapGame(Game):
     def landing(self, piece: Sighting) -> tuple[int, Sighting]:
         """The layer that it must join, and a piece of the layer beneath that."""
 
+    def counts(self, piece: Sighting) -> bool:
+        """Whether a piece that has come to rest in its layer is where it should be."""
+        return True
+
     @abstractmethod
     def missed(self, seat: int, before: Sighting, outcome: Outcome) -> None:
         """Nothing has fallen, but the piece is not in its layer."""
@@ -125,7 +129,7 @@ class HeapGame(Game):
         if outcome.fell_s is not None:
             self.tell(Did(seat, f"moved the {before.topping}"))
             self.lose(seat, "toppled the tower")
-        elif after.layer == layer:
+        elif after.layer == layer and self.counts(after):
             self.scores = tuple(score + (other == seat) for other, score in enumerate(self.scores))
             self.tell(Did(seat, f"put the {before.topping} in layer {layer}"))
             self.next_turn()

@@ -2,10 +2,10 @@
 
 import math
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from sim3d.engine.geometry import MM, Pose, Quaternion, reach, turned
+from sim3d.engine.geometry import MM, Pose, Quaternion, Vector, footprint_gap, reach, turned
 from sim3d.engine.pile import Pile, draw_thicknesses
 from sim3d.engine.scene import Scene
 from sim3d.engine.tower.view import SEEN_DEG, SEEN_MM
@@ -52,3 +52,13 @@ def pile_from(scene: Scene, seen: Iterable[Sighting], rng: random.Random | None)
     for (x, y, z), turn in (piece.pose for piece in pieces):
         poses.append(Pose((x, y, max(z, reach(Pose((x, y, z), turn), scene.size, (0.0, 0.0, 1.0)))), turn))
     return Pile("".join(letters[piece.topping] for piece in pieces), tuple(thicknesses), tuple(poses))
+
+
+def column_of(pieces: Sequence[Sighting], size: Vector) -> list[Sighting]:
+    """The first piece, the one that lies on it, and so on up."""
+    column = [pieces[0]]
+    while upper := [
+        p for p in pieces if p.layer == len(column) + 1 and footprint_gap(p.pose, column[-1].pose, size) < 0
+    ]:
+        column.append(upper[0])
+    return column

@@ -105,7 +105,7 @@ def beyond_the_hand(move: Move) -> str | None:
 
 _SLOT = r"(\d{1,4})([abc])"
 _TAP = re.compile(rf"tap {_SLOT}( firmly)?")
-_PULL = re.compile(rf"pull {_SLOT} (\w+)(?: at {NUMBER} ?mm/s)? to ([abc])(?: shifted {NUMBER} ?mm)?{PINCH}")
+_PULL = re.compile(rf"pull {_SLOT} (\w+)(?: at {NUMBER} ?mm/s)?(?: to ([abc]))?(?: shifted {NUMBER} ?mm)?{PINCH}")
 _DRAG = re.compile(rf"drag {_SLOT}{PINCH}(?: (.*))?")
 
 
@@ -118,7 +118,7 @@ def parse_move(text: str) -> Move:
         return Pull(
             slot,
             found[3],
-            found[5],
+            found[5] or "a",
             float(found[4] or STANDARD_MM_S),
             float(found[6] or 0),
             float(found[7]) if found[7] else None,

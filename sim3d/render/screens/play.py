@@ -180,7 +180,7 @@ class PlayScreen(GameScreen):
         share = min(max(min(self._opening_s, takes_s - self._opening_s) / 0.2, 0.0), 1.0)
         self._stage.open(opened.piece, share, bool(opened.penalty))
         if opened.penalty and share == 1:
-            self._say(f"Wasabi! {opened.penalty}")
+            self._say(f"Wasabi! {self.session.evening.seats[opened.seat].name}: {opened.penalty}")
         if self._opening_s >= takes_s:
             self._log.append(f"{self.session.evening.seats[opened.seat].name} {self._openings.popleft()}")
             self._opening_s = 0.0
@@ -253,7 +253,7 @@ class PlayScreen(GameScreen):
         about = f"{setup.game.japanese}   Turn {session.turn}, {layout.status}"
         y = hud.draw_turn(canvas, about, seats[mover], prompt, (die or "?") if layout.die_faces else None)
         y = hud.draw_scores(canvas, y + 8, setup, layout, [mover])
-        if layout.pinch_n:
+        if layout.pinch_n and session.persons_turn:
             self._draw_pinches(canvas, y + 8)
         if layout.menu:
             canvas.picture(partial(MenuSheet, setup.scene), Box(canvas.width - hud.MARGIN - 330, hud.MARGIN, 330, 250))

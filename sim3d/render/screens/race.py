@@ -131,7 +131,7 @@ class RaceScreen(GameScreen):
         offset = self._from_neighbour(x_mm, y_mm)
         facing_deg = (math.degrees(math.atan2(offset[1], offset[0])) if offset else 0.0) + self._turn_deg
         stand = Stand(QUICKEST_S, round(x_mm, 1), round(y_mm, 1), round(facing_deg, 1))
-        if hit and game_of(self.match).refusal(self.seat, stand):
+        if hit and (own[hit.piece] in self.track.standing or game_of(self.match).refusal(self.seat, stand)):
             return PutBack(QUICKEST_S, own[hit.piece])
         return stand
 
@@ -173,6 +173,11 @@ class RaceScreen(GameScreen):
             if self._sent:
                 self._wanted.popleft()
             self._sent = False
+            deed = str(self.match.view(self.seat).events[-1]) if step.outcome else ""
+            if deed.startswith(("knocked", "pushed")):
+                self._say(
+                    f"You {deed}." + " The faster you click, the more your hand shakes." * deed.startswith("knocked")
+                )
             if step.outcome:
                 frames = step.outcome.film.unpack()
                 heard = noises(frames, None if step.move.startswith("push") else step.outcome.piece)
@@ -263,7 +268,14 @@ class RaceScreen(GameScreen):
 
     def _draw_clock(self, canvas: Canvas, seat: int) -> None:
         box, track = canvas.panel(Box(hud.MARGIN, hud.MARGIN, 560, 84)), self.track
-        canvas.text(f"{self.clock_s or 0:.1f} s", box.x + 150, box.middle[1], 38, palette.GOLD, 1)
+        canvas.text(
+            f"{max(self.clock_s or 0, self.track.clock_s * self.racing):.1f} s",
+            box.x + 150,
+            box.middle[1],
+            38,
+            palette.GOLD,
+            1,
+        )
         upright = np.abs(axes_of(self._stage.frame)[:, 0, 2]) > 0.99
         for number, (player, lane) in enumerate(zip(self.evening.seats, self._rivals.lanes, strict=True)):
             y, count = box.y + 27 + 30 * number, len(track.standing) if number == seat else int(upright[lane].sum())

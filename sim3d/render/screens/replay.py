@@ -80,7 +80,7 @@ class ReplayScreen(TransportScreen):
             start_s = max(
                 fall.start_s, min(fall.start_s + self.account.cause.gave_way_s, fall.fell_s) - 0.6, fall.fell_s - 1.5
             )
-            end_s, speed = min(fall.fell_s + 1.1, reel.seconds), SLOW_MOTION
+            end_s, speed = min(fall.fell_s + 0.9, reel.seconds), SLOW_MOTION
             end_s = reel.seconds if "domino" in self.account.text else end_s
         self.filming, self.seconds, self.playing = (start_s / whole, end_s / whole), start_s, end_s > start_s
         self.speed = max(clip.speed or speed, (end_s - start_s) / (longest_s if clip.shares else longest_s / 4))
@@ -90,7 +90,7 @@ class ReplayScreen(TransportScreen):
         self.update(0)
 
     def show_share(self, share: float) -> None:
-        super().show_share(share)
+        super().show_share(share**1.7 if self.reel.fall else share)  # most of a fall happens early
         self.update(0)
 
     def _find(self) -> None:

@@ -191,8 +191,7 @@ class TableScreen(GameScreen):
         coming = session.coming
         unseen = coming and not (coming.event or session.moment.event)  # a sealed move
         if coming and (unseen or self._hold_s <= 0) and not stage.flying:
-            session.go_on()
-            self._hear()
+            self._hear() if session.go_on() else self._show()
         elif session.spread is not self.picking.spread:
             self._show()
         if session.trouble:
@@ -256,11 +255,18 @@ class TableScreen(GameScreen):
         self._camera.fit(canvas, room)
         table_hud.draw_captions(canvas, self.window.orbit, self.stage)
         self._draw_panels(canvas)
-        table_hud.draw_page(canvas, room, spread.page, canvas.height - hud.MARGIN - table_hud.ROW - 4)
+        table_hud.draw_page(
+            canvas,
+            room,
+            spread.page,
+            canvas.height - hud.MARGIN - table_hud.ROW - 4 if spread.of_cards else room.middle[1] + 180,
+        )
         if not self.stage.flying:
             table_hud.draw_event(canvas, room, session.moment, self.stage.colours)
         if session.curtain == EVERYBODY:
-            table_hud.draw_curtain(canvas, room, "All have chosen", "Everybody may look.", "Go on", self._lift_curtain)
+            table_hud.draw_curtain(
+                canvas, room, "Everybody may look", "There is something to show.", "Go on", self._lift_curtain
+            )
         elif session.curtain is not None:
             heading = f"Over to {self.evening.seats[session.curtain].name}"
             table_hud.draw_curtain(

@@ -65,9 +65,19 @@ class TableSession:
                 self._take(report)
         return self._moments[0] if self._moments and self.curtain != EVERYBODY else None
 
-    def go_on(self) -> None:
+    def go_on(self) -> bool:
+        """Returns whether it has. Something that all should see first waits for those who are looking away."""
+        if self._alone_with is not None:
+            coming = self._moments[0].spread(self._alone_with, self._near)
+            if coming.dwell_s and not coming.private:
+                self._call_everybody()
+                return False
         self.moment = self._moments.popleft()
         self._look()
+        return True
+
+    def _call_everybody(self) -> None:
+        self._alone_with, self.curtain, self.spread = None, EVERYBODY, self.moment.spread(NOBODY, self._near)
 
     def lift_curtain(self) -> None:
         self._alone_with, self.curtain = None if self.curtain == EVERYBODY else self.curtain, None
@@ -100,8 +110,7 @@ class TableSession:
             if sealed and self._alone_with is not None:
                 self._alone_with = None
                 if not any(seat in self.people for seat in self.match.to_move) or self._moments[0].event:
-                    self.curtain = EVERYBODY  # or those who are looking away would miss the reveal
-                    self.spread = self.moment.spread(NOBODY, self._near)
+                    self._call_everybody()
 
     def _look(self) -> None:
         moment, seat = self.moment, self.seat

@@ -1,0 +1,72 @@
+import math
+
+import pytest
+
+import sim3d
+from sim3d.engine.match import recording_of
+from sim3d.engine.scene_file import parse_scene
+from sim3d.lab.bench import causes
+from sim3d.lab.bench.staged import tower
+from sim3d.lab.idle import leave_alone
+from sim3d.physics.levels import find_level
+from sim3d.replay.account import account_of
+from sim3d.replay.noises import noises
+from sim3d.replay.reel import Reel, reel_of
+from tests.playing import play
+
+
+@pytest.mark.parametrize("staging", causes.WORKED_ON)
+def test_a_staged_fall_is_given_its_cause_and_layer(staging):
+    meant, found = next(pair for seed in range(4) if (pair := causes.judged((staging, seed))))
+    assert found == meant
+
+
+@pytest.mark.parametrize("level", ["full", "statics"])
+def test_a_scene_tips_on_the_layer_that_fails_to_hold_it(level):
+    account = account_of(Reel(leave_alone(tower(["###", "###", "..#", "###", "###"]), 1, find_level(level)).recording))
+    assert (account.cause.kind, account.cause.layer) == ("tipped", 3)
+    assert "6 pieces above lay 7.8 mm past" in account.text  # the lone piece's near edge is 15.3 - 7.5 mm out
+
+
+def test_the_earlier_move_that_used_up_the_margin_is_named(small):
+    match = small(*["###"] * 6, physics="statics")
+    play(
+        match,
+        "pull 4b forward to b",
+        "pull 2b forward at 300 mm/s to a",
+        "pull 5b forward to c",
+        "pull 2a sideways to b",
+    )
+    account = account_of(Reel(recording_of(match)))
+    assert (account.cause.kind, account.cause.layer, account.spent_on_turn) == ("tipped", 2, 2)
+
+
+def test_a_chain_is_said_to_stop_at_its_wide_gap():
+    text = "[[piece]]\nat_mm = [0, 0, 23.3]\nturn_deg = [0, -70, 0]\n"
+    text += "".join(f"[[piece]]\nat_mm = [{x}, 0, 22.5]\nturn_deg = [0, 90, 0]\n" for x in (32, 64, 96, 178, 210))
+    account = account_of(Reel(leave_alone(parse_scene(text), 1.5, find_level("full")).recording))
+    assert (
+        account.text == "The chain stopped after 4 of 6 dominoes: the next one, 70 mm further on at 178,0, stayed up."
+    )
+
+
+def test_where_nothing_fell_there_is_no_cause(small):
+    for match in (small(), sim3d.start("oinker")):
+        account = account_of(reel_of(recording_of(match)))
+        assert (account.fell, account.cause) == (False, None)
+
+
+def test_a_harder_landing_is_louder_and_a_fall_is_silent_until_it_lands():
+    volumes = []
+    for height_mm in (12, 60):
+        idle = leave_alone(parse_scene(f"[[piece]]\nat_mm = [0, 0, {6 + height_mm}]"), 0.5, find_level("full"))
+        heard = noises(idle.outcome.film.unpack(), None)
+        assert heard[0].seconds == pytest.approx(math.sqrt(2 * height_mm / 9810), abs=2.1 / 60)
+        volumes.append(max(noise.volume for noise in heard))
+    assert volumes[1] > 1.3 * volumes[0]
+
+
+def test_a_pull_rubs_and_then_clicks_as_it_is_set_down(small):
+    outcome = play(small(), "pull 2b forward to b")
+    names = [noise.name for noise in noises(outcome.film.unpack(), outcome.piece)]
+    assert (names[0], names[-1]) == ("slide", "click")

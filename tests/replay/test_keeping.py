@@ -1,0 +1,65 @@
+"""Recordings over time: stored samples, a kill, and what a replay must not need."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import sim3d
+from sim3d.engine.recording import read_recording
+from sim3d.replay.reel import read_reel
+
+SAMPLES = Path(__file__).parent / "samples"
+
+
+@pytest.mark.parametrize(
+    ("name", "steps", "reason"),
+    [
+        ("v1-tower", 3, "toppled the tower"),
+        ("v1-chopsticks-journal", 1, None),
+        ("v1-first-out", None, "went out"),
+        ("v1-wasabi-roulette", 15, "Every plate went round"),
+    ],
+)
+def test_a_stored_recording_of_version_1_opens_whole(name, steps, reason):
+    path = SAMPLES / f"{name}.sushi"
+    match = sim3d.load(path)
+    assert len(read_reel(path).recording.steps) == (steps or len(read_recording(path).steps))
+    assert reason in match.result.reason if reason else match.view(0).scores == (1,)
+
+
+def test_a_recording_is_shown_and_explained_without_pybullet():
+    program = f"""
+import sys
+from sim3d.replay.account import account_of
+from sim3d.replay.reel import read_reel
+reel = read_reel({str(SAMPLES / "v1-tower.sushi")!r})
+assert reel.frame_at(reel.seconds)[:, 2].max() < reel.frame_at(0)[:, 2].max() - 0.01
+assert (account_of(reel).cause.kind, account_of(reel).cause.layer) == ("tipped", 2)
+assert "pybullet" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("wait_s", [0, 0.013, 0.05])
+def test_a_kill_loses_no_more_than_the_move_in_progress(tmp_path, wait_s):
+    program = """
+import itertools, sim3d
+from sim3d.engine.match import last_step
+from sim3d.render.recorder import Recorder
+match, recorder = sim3d.start("sushi-tower", [sim3d.Player("A", person=True)], 0), Recorder("sushi-tower", 0, None)
+for made in itertools.count(1):
+    match.play(0, match.moves(0)[0])
+    recorder.keep(match, last_step(match))
+    print(made, flush=True)
+"""
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE, text=True) as playing:
+        playing.stdout.readline()
+        time.sleep(wait_s)
+        playing.kill()
+        made = 1 + len(playing.stdout.readlines())
+    (path,) = (tmp_path / "home" / "games").glob("*.sushi")
+    assert len(read_recording(path).steps) in (made, made + 1)
+    assert sim3d.load(path).to_move == (0,)
