@@ -45,8 +45,11 @@ def account_of(reel: Reel | Story) -> Account:
     text, spender = f"{f'On turn {fall.turn} it' if fall.turn else 'It'} fell because {cause.how}.", None
     if cause.kind == "tipped" and (spent := _spender(reel, fall, cause.layer)):
         spender, was_mm, left_mm = spent
-        text += f" The margin there fell from {was_mm:.0f} to {left_mm:.0f} mm on turn {spender.turn}"
-        text += f", when {re.sub('^You ', 'you ', spender.caption)}."
+        move = f"turn {spender.turn}, when {re.sub('^You ', 'you ', spender.caption)}"
+        if left_mm < 0:
+            text += f" The layer could have spared it, by {was_mm:.0f} mm, until a move on {move}."
+        else:
+            text += f" The margin there fell from {was_mm:.0f} to {left_mm:.0f} mm on {move}."
     return Account(text, True, cause, spender.turn if spender else None)
 
 

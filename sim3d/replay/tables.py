@@ -6,13 +6,16 @@ import json
 import math
 from dataclasses import fields
 
+import numpy as np
+
 from sim3d.engine.errors import BadInput
-from sim3d.engine.film import as_frame, axes_of, layers_of
-from sim3d.engine.geometry import MM, Pose
+from sim3d.engine.film import Frame, as_frame, axes_of, layers_of
+from sim3d.engine.geometry import MM, Pose, turned
 from sim3d.engine.match import Match, game_of, pile_of
 from sim3d.engine.pile import Pile
 from sim3d.engine.scene import Scene
 from sim3d.engine.tower.game import TowerGame
+from sim3d.physics.statics.flat import flat_pile
 from sim3d.replay.joints import weakest
 from sim3d.replay.reel import Reel
 from sim3d.replay.resume import positions
@@ -35,12 +38,21 @@ def scene_text(reel: Reel, turn: int | None) -> str:
         rows = ["".join("." if piece is None else pile.toppings[piece] for piece in row) for row in game.stack.layers]
         stacked = [piece for _, piece in game.stack]
         text += f"[tower]\nlayers = {json.dumps(rows)}\nexact = [\n"
-        for piece in stacked:
-            x, y, _ = pile.poses[piece].at
+        for piece, (x, y) in zip(stacked, _upright(scene, pile)[stacked].tolist(), strict=True):
             row = x / MM, y / MM, math.degrees(pile.poses[piece].yaw), pile.thicknesses[piece] / MM
             text += f"    {json.dumps([round(value, 4) for value in row])},\n"
         text, singles = text + "]\n\n", [piece for piece in singles if piece not in stacked]
     return (text + "".join(_single(scene, pile, piece) for piece in singles)).rstrip() + "\n"
+
+
+def _upright(scene: Scene, pile: Pile) -> Frame:
+    """Where to set the pieces level, so that once they have seated themselves they lean to where they are now."""
+    now = as_frame(pile.poses)
+    level = np.column_stack([now[:, :3], [turned(yaw=pose.yaw) for pose in pile.poses]])
+    for _ in range(3):
+        if (flat := flat_pile(scene, pile, level)) and flat.bearing:
+            level[:, :2] += now[:, :2] - flat.bearing.seated[:, :2]
+    return level[:, :2]
 
 
 def _at_turn(reel: Reel, turn: int | None) -> Match:

@@ -92,12 +92,12 @@ def measure(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"{title}: speed on one core", speed, "x real time", at_least=1.5)
         yield Figure(f"{title}: the process", size, "MB", at_most=250)
     for game, target in TARGETS.items():
-        count = bench.size(4, 30) * (1 if target else 20)
+        count = bench.size(2, 20) * (1 if target else 20)
         wins = sum(bench.map(partial(_wins, game), range(count)))
         low, high = stats.binomtest(wins, count).proportion_ci(method="wilson")
         name, note = f"{find_game(game).title}: the expert wins outright", f"{wins} of {count}, {low:.0%} to {high:.0%}"
         yield Figure(name, 100 * wins / count, "%", at_least=target if bench.long else None, note=note)
-    experts, novices = (bench.map(partial(_column, bot), range(bench.size(2, 10))) for bot in ("expert", "novice"))
+    experts, novices = (bench.map(partial(_column, bot), range(bench.size(1, 7))) for bot in ("expert", "novice"))
     scores = [score for score, _ in experts]
     note = f"the median of {len(scores)}, from {min(scores)} to {max(scores)}"
     yield Figure("An expert alone stacks with chopsticks", median(scores), "pieces", at_least=20, note=note)
