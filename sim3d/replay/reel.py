@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim3d.engine.errors import BadInput
+from sim3d.engine.events import as_event
 from sim3d.engine.film import FRAMES_PER_S, Film, Frame, as_frame, blend
 from sim3d.engine.geometry import MM
 from sim3d.engine.match import game_of, layout_of
@@ -161,11 +162,14 @@ def _captions(recording: Recording) -> list[tuple[int, str]]:
     """For each step, its turn and what its mover did."""
     if recording.opening.game is None:
         return [(0, step.move.capitalize()) for step in recording.steps]
-    captions = []
-    views = (match.view(0) for match in positions(recording))
-    for step, (before, after) in zip(recording.steps, itertools.pairwise(views), strict=True):
-        deed = next(iter(after.events[len(before.events) :]), step.move)
-        captions.append((before.turns.begun, f"{recording.opening.players[step.seat or 0].name} {deed}"))
+    captions, told = [], list[object]()
+    matches = positions(recording, onlooker=lambda _, event: told.append(event))
+    turn = game_of(next(matches)).begun
+    for step in recording.steps:
+        told.clear()
+        match, name = next(matches), recording.opening.players[step.seat or 0].name
+        captions.append((turn, f"{name} {as_event(told[0]) if told else step.move}"))
+        turn = game_of(match).begun
     return captions
 
 

@@ -9,6 +9,7 @@ from statistics import median
 
 import sim3d
 from sim3d.engine.registry import all_games
+from sim3d.engine.table.card_game import CardGame
 from sim3d.lab.bench.figures import Bench, Figure, Stopwatch
 
 COPIES = 20_000
@@ -54,7 +55,10 @@ def _copy_s(game: str, players: int) -> float:
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
-    games, moves = [game for game in all_games() if not game.physical], bench.size(30_000, 200_000)
+    games, moves = (
+        [game for game in all_games() if issubclass(game, CardGame) and not game.physical],
+        bench.size(30_000, 200_000),
+    )
     rival, speeds, copies = importlib.util.find_spec("pyspiel"), [], {}
     for done, game in enumerate(games):
         bench.progress(done, len(games))

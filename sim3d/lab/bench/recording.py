@@ -20,7 +20,7 @@ TURNS = 30
 
 def _least(work: Callable[[], object]) -> float:
     times = []
-    for _ in range(3):
+    for _ in range(9):
         with (watch := Stopwatch()).running():
             work()
         times.append(watch.seconds)
