@@ -7,49 +7,62 @@ from dataclasses import replace
 
 import numpy as np
 
+from sim3d.engine.footprints import Array
 from sim3d.engine.geometry import MM, Pose, turned
 from sim3d.engine.heap.game import HeapView
 from sim3d.engine.heap.moves import Put
 from sim3d.engine.heap.sight import column_of, pile_from
 from sim3d.engine.moves import Move
 
-OWN_MARGIN_MM = 4.5  # the piece being placed needs this much, whatever the column beneath it would like
+SWAY_MM = 0.4  # a margin this small is as likely to go as not
+CAUTION = 0.02  # the most risk that the expert takes by choice
+WARINESS = 0.7  # of its own next turn. Much more, and the tower just grows until all is stacked
 
 
 def _puts(moves: Sequence[Move]) -> list[Put]:
     return [move for move in moves if isinstance(move, Put)]
 
 
-def column_margins_mm(view: HeapView, places: Sequence[tuple[float, float, float]]) -> list[list[float]]:
-    """For each x, y and yaw of a new piece, how far inside each joint its load would lie, from the top down."""
-    stacked = column_of(view.pieces, view.setup.scene.size)[::-1]
-    lower = np.broadcast_to([(p.x_mm, p.y_mm, p.yaw_deg) for p in stacked], (len(places), len(stacked), 3))
-    upper = np.concatenate([np.array(places)[:, None], lower[:, :-1]], axis=1)
-    loads = np.cumsum(upper[..., :2], axis=1) / np.arange(1, len(stacked) + 1)[:, None]
-    length, width, _ = view.setup.scene.pieces.size_mm
-    margins = []
-    for side in (lower, upper):
+def _risks(view: HeapView, added: Array) -> Array:
+    """The chance of a fall for each way of adding pieces, which are rows of x, y and yaw from the top down."""
+    scene = view.setup.scene
+    column = [(piece.x_mm, piece.y_mm, piece.yaw_deg) for piece in column_of(view.pieces, scene.size)[::-1]]
+    pieces = np.concatenate([added, np.broadcast_to(column, (len(added), len(column), 3))], axis=1)
+    counts = np.arange(1, pieces.shape[1])
+    loads, margins = np.cumsum(pieces[:, :-1, :2], axis=1) / counts[:, None], []
+    length, width, _ = scene.pieces.size_mm
+    for side in (pieces[:, 1:], pieces[:, :-1]):
         x, y, yaw = loads[..., 0] - side[..., 0], loads[..., 1] - side[..., 1], np.radians(side[..., 2])
         along, across = x * np.cos(yaw) + y * np.sin(yaw), y * np.cos(yaw) - x * np.sin(yaw)
         margins += [length / 2 - np.abs(along), width / 2 - np.abs(across)]
-    return np.min(margins, axis=0).tolist()  # type: ignore[no-any-return]
+    doubt_mm = np.hypot(1.5 * scene.hand.tremor_mm / counts, SWAY_MM)  # a tremor moves a load of n by an nth
+    return np.asarray(1 / (1 + np.exp(1.7 * ((np.min(margins, axis=0) - SWAY_MM) / doubt_mm).min(axis=1))))
+
+
+def _on_top(added: Array, offsets: Array) -> Array:
+    """Each way of adding pieces, with one more at each offset from its top one."""
+    return np.concatenate([(added[:, :1] + offsets).reshape(-1, 1, 3), added.repeat(len(offsets), axis=0)], axis=1)
 
 
 def balance_the_column(view: HeapView, moves: Sequence[Move], rng: random.Random) -> Move:
-    """Lays each piece along the last, so that only one direction can go wrong, and where it best corrects the lean."""
-    puts = _puts(moves)
+    """Alone, it lays each piece where the next ones will be safest. Among rivals, where it is safe for itself and a
+    careless piece after it is not."""
     top = column_of(view.pieces, view.setup.scene.size)[-1]
-    steps = [step / 2 for step in range(-8, 9)]
-    places = [(top.x_mm + dx, top.y_mm + dy, top.yaw_deg % 180) for dx in steps for dy in steps]
-
-    def safety(index: int) -> float:
-        own, *others = margins[index]
-        off_centre = math.hypot(places[index][0] - top.x_mm, places[index][1] - top.y_mm)
-        return -sum(math.exp(-margin) for margin in others) - 2 * math.exp(OWN_MARGIN_MM - 4 - own) - 1e-5 * off_centre
-
-    margins = column_margins_mm(view, places)
-    x_mm, y_mm, yaw_deg = places[max(range(len(places)), key=safety)]
-    return Put(rng.choice(puts).piece, x_mm, y_mm, yaw_deg)
+    steps, turns = np.arange(-5, 5.1, 0.5), (top.yaw_deg % 180, (top.yaw_deg + 90) % 180)
+    places = np.array([(top.x_mm + dx, top.y_mm + dy, yaw) for dx in steps for dy in steps for yaw in turns])
+    replies = np.array([(dx, dy, turn) for dx in (-4, 0, 4) for dy in (-4, 0, 4) for turn in (0, 90)])
+    own = _risks(view, places[:, None])
+    safest = np.argsort(own)[: max(20, int((own < CAUTION).sum()))]
+    ones = places[safest, None]
+    theirs = _risks(view, _on_top(ones, replies)).reshape(len(safest), -1)
+    worth = theirs.mean(axis=1) * (1 if view.turns.seats > 1 else -1) - 4 * own[safest]
+    if view.turns.seats > 1:  # a trap is worth little if it springs on its maker whenever the rival gets away
+        tried = np.argsort(-worth)[:: max(1, len(worth) // 60)][:60]
+        answers = _risks(view, _on_top(_on_top(ones[tried], replies), replies * (0.9, 0.9, 1)))
+        mine = answers.reshape(len(tried), len(replies), -1).min(axis=2)
+        safest, worth = safest[tried], worth[tried] - WARINESS * ((1 - theirs[tried]) * mine).mean(axis=1)
+    x_mm, y_mm, yaw_deg = places[safest[np.argmax(worth)]].tolist()
+    return Put(rng.choice(_puts(moves)).piece, x_mm, y_mm, yaw_deg)
 
 
 def aim_at_the_middle(view: HeapView, moves: Sequence[Move], rng: random.Random) -> Move:

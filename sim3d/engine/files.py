@@ -50,14 +50,14 @@ def check_writable(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except FileExistsError:
-        raise BadInput(f"Cannot record into {folder}: it is a file, not a folder.") from None
+        raise BadInput(f"Cannot write into {folder}: it is a file, not a folder.") from None
     except OSError as error:
-        raise BadInput(f"Cannot record into the folder {folder}: {error.strerror}.") from None
+        raise BadInput(f"Cannot write into the folder {folder}: {error.strerror}.") from None
 
 
 def check_file_name(path: Path) -> None:
     if path.is_dir():
-        raise BadInput(f"{path} is a folder. Name a file, such as {path / 'game.sushi'}.")
+        raise BadInput(f"{path} is a folder. Name a file.")
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -10,6 +10,7 @@ from sim3d.engine.game import Game
 from sim3d.engine.recording import Recording
 from sim3d.engine.setup import Player, Setup
 from sim3d.engine.turns import Result
+from sim3d.physics.levels import find_level
 from sim3d.replay.resume import positions, setup_of
 
 
@@ -65,6 +66,8 @@ class Evening:
 def evening_of(past: Past) -> Evening:
     """The same company. In a game that is taken over, the seat to move becomes a person's."""
     setup = setup_of(past.recording.opening)
+    if setup.physics.name == "statics":  # at which nothing moves, so there would be nothing to watch
+        setup = replace(setup, physics=find_level(None))
     *_, match = positions(past.recording)
     if not match.to_move:
         raise BadInput("That game is over. Take it over from an earlier turn.")

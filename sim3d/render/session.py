@@ -118,6 +118,7 @@ class Session:
             if self._past:  # of all that has happened, only the die still matters
                 events = self.match.view(0).events
                 self._told = len(events) - sum(isinstance(event, Rolled) for event in events[-1:])
+            if self._past and self._past.path:  # an undo has shortened it
                 self.recorder.keep(self.match, None)
         else:
             assert self.match and isinstance(report, Step)

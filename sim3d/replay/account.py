@@ -31,7 +31,7 @@ class Account:
 def account_of(reel: Reel | Story) -> Account:
     if isinstance(reel, Story):
         result = reel.moments[-1].game.result
-        return Account(f"Nothing can fall in {reel.setup.game.title}. {result.reason if result else 'It is not over'}.")
+        return Account(f"Nothing can fall in this game. {result.reason if result else 'It is not over'}.")
     if isinstance(reel, RaceReel):
         return _of_race(reel)
     if not (fall := reel.fall):
@@ -47,9 +47,11 @@ def account_of(reel: Reel | Story) -> Account:
         spender, was_mm, left_mm = spent
         move = f"turn {spender.turn}, when {re.sub('^You ', 'you ', spender.caption)}"
         if left_mm < 0:
-            text += f" The layer could have spared it, by {was_mm:.0f} mm, until a move on {move}."
+            text += f" That piece had been safe to take until {move}."
         else:
             text += f" The margin there fell from {was_mm:.0f} to {left_mm:.0f} mm on {move}."
+    if fall.film.frames < 2:
+        text += " The level statics records no motion."
     return Account(text, True, cause, spender.turn if spender else None)
 
 

@@ -149,7 +149,7 @@ class _Fall:
                 return Cause("tipped", joint.layer, self.seconds, f"with {self.name} on top, {_overhang(joint)}", joint)
             if (joint := weakest(self.scene, self.pile, as_left)) and joint.margin_mm < SPENT_MM:
                 return replace(self.dragged(), joint=joint)
-        return Cause("knocked", layer, self.seconds, f"{self.name} struck layer {layer} as it came in", self.without)
+        return Cause("knocked", layer, self.seconds, f"{self.name} struck layer {layer} as it came in")
 
     def shoves_a_neighbour(self, out: int) -> bool:
         """Whether it was driven into a piece of its own layer while the pile still stood as it had."""

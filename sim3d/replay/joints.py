@@ -23,9 +23,10 @@ class Joint:
 
 
 def weakest(
-    scene: Scene, pile: Pile, frame: Frame, without: int | None = None, layer: int | None = None
+    scene: Scene, pile: Pile, frame: Frame, without: int | None = None, layer: int | None = None, quick: bool = False
 ) -> Joint | None:
-    """With `layer`, the joint on top of that one, if the pile is a tower. None if the pile slides or drops."""
+    """With `layer`, the joint on top of that one, if the pile is a tower. None if the pile slides or drops, or
+    if it is no tower and `quick` forbids the linear programme, which can take seconds."""
     kept = np.array([piece for piece in range(len(frame)) if piece != without], np.intp)
     pile = replace(pile, poses=as_poses(frame))
     pile = pile if without is None else pile.without(without)
@@ -34,13 +35,7 @@ def weakest(
     flat, levels = flat_pile(scene, pile), layers_of(frame[kept], scene.size[2])
     top = int(levels.argmax())
     faces = faces_of(flat, top) if flat else None
-    if (
-        flat
-        and faces
-        and flat.lower.size
-        and (flat.heaps[levels > 0] == flat.heaps[top]).all()
-        and (flat.heaps[levels == 0] == flat.heaps[top]).any()
-    ):
+    if flat and faces and flat.lower.size and (flat.heaps[levels > 0] == flat.heaps[top]).all():
         # Of two faces that are equally weak, it is the upper that opens.
         layer = len(faces.margins) - 1 - int(faces.margins[::-1].round(5).argmin()) if layer is None else layer
         if layer >= len(faces.margins):
@@ -49,7 +44,7 @@ def weakest(
             faces.margins[layer] / MM,
             np.flatnonzero((levels >= layer) & (flat.heaps == flat.heaps[top])),
         )
-    elif layer is None and (found := balance(scene, pile)).hinge:
+    elif layer is None and not quick and (found := balance(scene, pile)).hinge:
         layer = round(found.hinge.height_mm * MM / scene.size[2])
         margin_mm, above = found.margin_mm, np.array(found.hinge.moving)
     else:

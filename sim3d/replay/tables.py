@@ -24,6 +24,8 @@ from sim3d.replay.resume import positions
 def scene_text(reel: Reel, turn: int | None) -> str:
     """The table as the turn begins; by default the last turn, which is the one with the fall."""
     scene, pile, match = reel.opening.scene, reel.opening.pile, None
+    if turn is not None and not reel.opening.game:
+        raise BadInput("A scene that was left alone has no turns. Leave --turn out.")
     if reel.opening.game:
         match = _at_turn(reel, turn)
         pile = pile_of(match)
@@ -100,7 +102,7 @@ def rows_text(reel: Reel) -> str:
     for number, shot in enumerate([None, *reel.shots]):
         pile = reel.opening.pile.resting(shot.outcome) if shot else reel.opening.pile
         frame, who = as_frame(pile.poses), "" if not shot or shot.seat is None else reel.opening.players[shot.seat].name
-        joint = None if shot and shot.fell_s is not None else weakest(scene, pile, frame)
+        joint = None if shot and shot.fell_s is not None else weakest(scene, pile, frame, quick=True)
         margin = [round(joint.margin_mm, 2), joint.layer] if joint and math.isfinite(joint.margin_mm) else ["", ""]
         move = (
             [shot.turn, _as_text(who), _as_text(shot.caption), round(shot.start_s + shot.film.seconds, 3)]

@@ -120,3 +120,22 @@ def test_save_clip_uses_the_chosen_range_and_says_where_the_file_is(desk, fallen
     assert viewer.saving.news == f"Saved as {viewer.saving.path}"
     with av.open(str(viewer.saving.path)) as video:
         assert video.streams.video[0].frames / 30 == pytest.approx(viewer.reel.seconds / 10 + 1.5, abs=0.15)
+
+
+def test_an_unfinished_game_opens_with_its_hands_hidden(desk):
+    session = desk.sit("you,novice", game="the-bluffs")
+    wait_for_turn(desk)
+    make(desk, session.match.moves(0)[0])
+    desk.until(lambda: session.moment.event)
+    for name in ("Menu", "Leave the game", "Past games", "Recent 1"):
+        desk.push(name)
+    desk.key("Home")
+    assert not any(card.face for card in desk.screen.stage.spread.cards)
+
+
+def test_a_game_played_by_statics_is_taken_over_with_motion(desk, tmp_path):
+    sim3d.start("sushi-tower", 2, 0, physics="statics").save(path := tmp_path / "still.sushi")
+    desk.window.replay(read_reel(path))
+    desk.frames(1)
+    desk.push("Take over")
+    assert desk.screen.evening.setup.physics.name == "fast"

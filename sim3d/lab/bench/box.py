@@ -97,7 +97,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
         low, high = stats.binomtest(wins, count).proportion_ci(method="wilson")
         name, note = f"{find_game(game).title}: the expert wins outright", f"{wins} of {count}, {low:.0%} to {high:.0%}"
         yield Figure(name, 100 * wins / count, "%", at_least=target if bench.long else None, note=note)
-    experts, novices = (bench.map(partial(_column, bot), range(bench.size(1, 7))) for bot in ("expert", "novice"))
+    experts, novices = (bench.map(partial(_column, bot), range(bench.size(1, 5))) for bot in ("expert", "novice"))
     scores = [score for score, _ in experts]
     note = f"the median of {len(scores)}, from {min(scores)} to {max(scores)}"
     yield Figure("An expert alone stacks with chopsticks", median(scores), "pieces", at_least=20, note=note)

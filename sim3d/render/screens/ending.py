@@ -83,7 +83,9 @@ class EndScreen(Screen):
     def handle(self, event: Input) -> bool:
         if event == Key("enter"):
             self._rematch()
-        return event == Key("enter")
+        elif event == Key("u") and not self.evening.setup.game.race:
+            self._undo()
+        return event in (Key("enter"), Key("u"))
 
     def draw(self, canvas: Canvas) -> None:
         evening, result, width = self.evening, self._result, self.width - 48

@@ -37,7 +37,9 @@ class GameScreen(Screen):
         raise NotImplementedError
 
     def _undo(self) -> None:
-        if not any(seat.undo for seat in self.evening.seats):
+        if self.evening.setup.game.race:
+            self._say("A race has no undo.")
+        elif not any(seat.undo for seat in self.evening.seats):
             self._say("Undo is off. It is switched on for a seat before the game.")
         elif not (self.so_far and self.window.undo(self.evening, self.so_far)):
             self._say("There is nothing to take back.")

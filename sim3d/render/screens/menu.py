@@ -21,6 +21,7 @@ from sim3d.render.screens.screen import Screen
 if TYPE_CHECKING:
     from sim3d.render.window import Window
 
+LOOKED_AT = 4  # of the latest games, for one to continue; Past games has the others
 _LEFT = 300  # the games begin here, beside the tower
 _LEAST_TILE = (172, 142)
 
@@ -48,7 +49,7 @@ class MenuScreen(Screen):
         )
         self._page, self._per_page = 0, len(self._games)
         self.browser: Browser | None = None
-        self._latest = next((kept for kept in kept_games()[:1] if kept.unfinished), None)
+        self._latest = next((kept for kept in kept_games()[:LOOKED_AT] if kept.unfinished), None)
         set_shop_window(window, our_scene("tower"), _LEFT / 2 / window.canvas.width - 0.5)
         window.orbit.jump(replace(window.orbit.goal, distance=window.orbit.goal.distance * 1.3))
 

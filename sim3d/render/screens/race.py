@@ -269,7 +269,7 @@ class RaceScreen(GameScreen):
     def _draw_clock(self, canvas: Canvas, seat: int) -> None:
         box, track = canvas.panel(Box(hud.MARGIN, hud.MARGIN, 560, 84)), self.track
         canvas.text(
-            f"{max(self.clock_s or 0, self.track.clock_s * self.racing):.1f} s",
+            f"{max(self.clock_s or 0, self.track.clock_s * (self.racing or self.clock_s is None)):.1f} s",
             box.x + 150,
             box.middle[1],
             38,

@@ -177,7 +177,7 @@ class ReplayScreen(TransportScreen):
             canvas.slab(
                 Box(line.x + line.width * self._share(start_s) - 1, line.middle[1] - 6, 2, 12), palette.MUTED, 0
             )
-        if self.reel.fall and self.reel.fall.fell_s:
+        if self.reel.fall and self.reel.fall.fell_s is not None:
             x = line.x + line.width * self._share(self.reel.fall.fell_s)
             canvas.icon(FALL_MARK, x, line.middle[1] - 11, 12, palette.ALARM)
             canvas.button("The fall", Box(room.x, room.y, 74, 36), self._to_fall, size=14)
@@ -250,7 +250,7 @@ class FallScreen(ReplayScreen):
 
     def __init__(self, window: "Window", reel: Reel, back: Callable[[], None]) -> None:
         super().__init__(window, reel, back)
-        assert reel.fall and reel.fall.fell_s
+        assert reel.fall and reel.fall.fell_s is not None
         self.start_s, self._enough_s = reel.fall.start_s, min(reel.fall.fell_s + AFTER_FALL_S, reel.seconds)
         self.seconds, self.speed = reel.run_up_s, SLOW_MOTION
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from sim3d.engine.table.spread import Spread
-from sim3d.engine.table.table import EVERYBODY
+from sim3d.engine.table.table import EVERYBODY, NOBODY
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas
 from sim3d.render.clip import Clip
@@ -25,6 +25,8 @@ class TableReplayScreen(TransportScreen):
     def __init__(self, window: "Window", story: Story, back: Callable[[], None] | None) -> None:
         super().__init__(window, story.recording, back)
         self.story, self.place, self.viewer = story, 0, EVERYBODY
+        if story.recording.journal:  # it may yet be continued, so its hands are shown only when asked for
+            self.viewer = NOBODY
         self._last, self._hold_s = len(story.moments) - 1, _READ_S
         self.stage = window.set_scenery(TableStage(window.display.world, story.setup, self._spread()))
         self._camera = TableCamera(window.orbit, self.stage)
@@ -84,7 +86,7 @@ class TableReplayScreen(TransportScreen):
         self.playing, self.backwards = not self.playing, False
 
     def _next_viewer(self) -> None:
-        viewers = [EVERYBODY, *range(len(self.story.setup.players))]
+        viewers = [NOBODY, EVERYBODY, *range(len(self.story.setup.players))]
         self.viewer = viewers[(viewers.index(self.viewer) + 1) % len(viewers)]
         self.seek(self.place)
 
@@ -127,5 +129,5 @@ class TableReplayScreen(TransportScreen):
         _, spare = self.draw_bar(canvas)
         canvas.button("Back", Box(spare.x, spare.y, 56, 36), partial(self._step, -1), size=14)
         canvas.button("Next", Box(spare.x + 62, spare.y, 56, 36), partial(self._step, 1), size=14)
-        whose = "all hands" if self.viewer == EVERYBODY else setup.players[self.viewer].name
+        whose = {EVERYBODY: "all hands", NOBODY: "no hand"}.get(self.viewer) or setup.players[self.viewer].name
         canvas.button(f"View: {whose}", Box(spare.x + 128, spare.y, 170, 36), self._next_viewer, size=14, name="View")

@@ -33,7 +33,7 @@ class TableSession:
         recording = past.recording if past else recording_of(open_match(evening.setup, seed))
         self.match: Match = resume(evening.setup, recording, self._witness)
         self._moments = deque(self._witness.tell(self.match, None)[-1 if recording.steps else 0 :])
-        if past:
+        if past and past.path:  # an undo has shortened it
             self.recorder.keep(self.match, None)
         self._near = self.people[0] if self.people else 0
         self._alone_with: int | None = None  # the person for whom the others are looking away
