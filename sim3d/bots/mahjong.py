@@ -24,22 +24,22 @@ def expert(view: TableView, moves: Sequence[Move], rng: random.Random) -> Move:
     if len(moves) == 1:
         return moves[0]
     menu, seats, pool = view.setup.scene.order, view.turns.seats, Counter(view.game.unaccounted()[0])
-    goes_on = (1 - ENDS) ** (seats - 1)
+    goes_on, price = (1 - ENDS) ** (seats - 1), functools.cache(functools.partial(worth, menu))
 
     @functools.cache
     def prospect(hand: str, draws: int) -> float:
         if not draws:
-            return worth(menu, hand)
+            return price(hand)
         drawn = sum(count * best("".join(sorted(hand + letter)), draws - 1) for letter, count in pool.items())
-        return (1 - goes_on) * worth(menu, hand) + goes_on * drawn / pool.total()
+        return (1 - goes_on) * price(hand) + goes_on * drawn / pool.total()
 
     @functools.cache
     def best(five: str, draws: int) -> float:
-        return max(max(worth(menu, hand), prospect(hand, draws)) for hand in {less(five, letter) for letter in five})
+        return max(max(price(hand), prospect(hand, draws)) for hand in {less(five, letter) for letter in five})
 
     def promise(move: Any) -> float:
         hand = _kept(view, move)
-        return worth(menu, hand) + HEAD_START_YEN if move.serves else prospect(hand, min(view.left // seats, 8))
+        return price(hand) + HEAD_START_YEN if move.serves else prospect(hand, min(view.left // seats, 8))
 
     return max(moves, key=promise)
 

@@ -12,6 +12,10 @@ from sim3d.engine.turns import Result, Turns
 if TYPE_CHECKING:
     from sim3d.engine.match import Match
 
+# What an eye can make out. Exact heights are never shown, since they would give the thicknesses away.
+SEEN_MM = 0.25
+SEEN_DEG = 0.25
+
 
 @dataclass(frozen=True)
 class View:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from sim3d.engine.geometry import MM, Pose, Quaternion, Vector, footprint_gap, reach, turned
 from sim3d.engine.pile import Pile, draw_thicknesses
 from sim3d.engine.scene import Scene
-from sim3d.engine.tower.view import SEEN_DEG, SEEN_MM
+from sim3d.engine.view import SEEN_DEG, SEEN_MM
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,9 @@ from sim3d.engine.pile import Pile, draw_thicknesses, lay_out
 from sim3d.engine.scene import Scene
 from sim3d.engine.tower.moves import PLACES, Slot
 from sim3d.engine.tower.stack import Stack
-from sim3d.engine.view import View
+from sim3d.engine.view import SEEN_DEG, SEEN_MM, View
 
 MAX_TAPS = 12  # for a bot, in one turn
-
-# What an eye can make out. Heights are left out altogether, since they would give the thicknesses away.
-SEEN_MM = 0.25
-SEEN_DEG = 0.25
 
 
 @dataclass(frozen=True)

@@ -92,7 +92,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"{title}: speed on one core", speed, "x real time", at_least=1.5)
         yield Figure(f"{title}: the process", size, "MB", at_most=250)
     for game, target in TARGETS.items():
-        count = bench.size(2, 20) * (1 if target else 20)
+        count = bench.size(2, 20) * (1 if target else 6)
         wins = sum(bench.map(partial(_wins, game), range(count)))
         low, high = stats.binomtest(wins, count).proportion_ci(method="wilson")
         name, note = f"{find_game(game).title}: the expert wins outright", f"{wins} of {count}, {low:.0%} to {high:.0%}"
