@@ -28,7 +28,11 @@ def test_games_lists_and_filters():
 
 
 def test_rules_show_options_and_survive_a_console_with_no_japanese():
-    assert [option["name"] for option in as_json("rules", "sushi-tower")["options"]] == ["die", "strict_top"]
+    assert [option["name"] for option in as_json("rules", "sushi-tower")["options"]] == [
+        "die",
+        "strict_top",
+        "chopsticks",
+    ]
     done = sushi("rules", "Sushi Tower", PYTHONIOENCODING="ascii")
     assert done.returncode == 0
     assert "House rule" in done.stdout

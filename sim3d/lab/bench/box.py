@@ -9,13 +9,14 @@ import psutil
 from scipy import stats
 
 import sim3d
-from sim3d.engine.match import Match, pile_of, recording_of
+from sim3d.engine.film import FRAMES_PER_S
+from sim3d.engine.match import Match, recording_of
 from sim3d.engine.registry import find_game
 from sim3d.lab.bench.figures import Bench, Figure, Stopwatch
 from sim3d.lab.series import play_out
 from sim3d.lab.workers import in_parallel
-from sim3d.physics.statics.faces import faces_of
-from sim3d.physics.statics.flat import flat_pile
+from sim3d.replay.account import account_of
+from sim3d.replay.reel import Reel
 
 PHYSICAL = (
     "sushi-tower",
@@ -39,7 +40,8 @@ TARGETS = {
     "wasabi-roulette": None,
 }
 OPTIONS = {"menu-tower": {"toppler_zero": True}}
-KNOCKABLE = 0.001  # metres: a column with less margin than this may be tipped by the landing itself
+STIRRED = 0.002  # metres, at the top of a column
+KNOCK_S = 0.5  # after a piece lands, the sticks are still on it for about this long
 
 
 def _played(game: str, bots: list[str], seed: int) -> Match:
@@ -64,25 +66,25 @@ def _wins(game: str, seed: int) -> bool:
     return result.winners == (seed % seats,)
 
 
-def _column(bot: str, seed: int) -> tuple[int, float | None]:
-    """The score; and if it fell, the margin by statics with the last piece where it landed, in metres."""
-    match = _played("chopstick-tower", [bot], seed)
-    recording, pile = recording_of(match), pile_of(match)
-    outcome = recording.steps[-1].outcome
-    assert match.result and outcome and outcome.piece is not None
-    if outcome.fell_s is None:
-        return match.result.scores[0], None
-    scene, frames, piece = recording.opening.scene, outcome.film.unpack(), outcome.piece
-    top = int(frames[0, :, 2].argmax())
-    rests_at = frames[0, top, 2] + scene.size[2]
-    over = np.linalg.norm(frames[:, piece, :2] - frames[0, top, :2], axis=1) < scene.size[0]
-    landed = frames[np.argmax(over & (frames[:, piece, 2] < rests_at + 0.001)), piece]
-    yaw = 2 * np.arctan2(landed[5], landed[6])
-    frame = frames[0].copy()
-    frame[piece] = (*landed[:2], rests_at, 0, 0, np.sin(yaw / 2), np.cos(yaw / 2))
-    flat = flat_pile(scene, pile, frame)
-    faces = faces_of(flat, top) if flat else None
-    return match.result.scores[0], faces.margin if faces else 0.0
+def _score(seed: int) -> int:
+    result = _played("chopstick-tower", ["expert"], seed).result
+    assert result
+    return result.scores[0]
+
+
+def _fall(seed: int) -> str | None:
+    """Why a novice's column fell: by "statics", by a "knock" as the piece landed, or by "nothing" that we can see."""
+    reel = Reel(recording_of(_played("chopstick-tower", ["novice"], seed)))
+    if not (cause := account_of(reel).cause) or not reel.fall or reel.fall.piece is None:
+        return None
+    frames, piece, (length, _, thickness) = reel.fall.film.unpack(), reel.fall.piece, reel.opening.scene.size
+    top = frames[:, frames[0, :, 2].argmax(), :3]
+    offsets = frames[:, piece, :3] - top
+    lands = np.argmax((np.linalg.norm(offsets[:, :2], axis=1) < length) & (np.abs(offsets[:, 2] - thickness) < 0.001))
+    stirs = np.argmax(np.linalg.norm(top - top[0], axis=1) > STIRRED)
+    return (
+        "statics" if cause.kind == "tipped" else "knock" if 0 <= stirs - lands <= KNOCK_S * FRAMES_PER_S else "nothing"
+    )
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
@@ -92,15 +94,14 @@ def measure(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"{title}: speed on one core", speed, "x real time", at_least=1.5)
         yield Figure(f"{title}: the process", size, "MB", at_most=250)
     for game, target in TARGETS.items():
-        count = bench.size(2, 20) * (1 if target else 6)
+        count = bench.size(2, 20) * (1 if target else 3)
         wins = sum(bench.map(partial(_wins, game), range(count)))
         low, high = stats.binomtest(wins, count).proportion_ci(method="wilson")
         name, note = f"{find_game(game).title}: the expert wins outright", f"{wins} of {count}, {low:.0%} to {high:.0%}"
         yield Figure(name, 100 * wins / count, "%", at_least=target if bench.long else None, note=note)
-    experts, novices = (bench.map(partial(_column, bot), range(bench.size(1, 5))) for bot in ("expert", "novice"))
-    scores = [score for score, _ in experts]
+    scores = bench.map(_score, range(bench.size(1, 5)))
     note = f"the median of {len(scores)}, from {min(scores)} to {max(scores)}"
     yield Figure("An expert alone stacks with chopsticks", median(scores), "pieces", at_least=20, note=note)
-    margins = [margin for _, margin in (*experts, *novices) if margin is not None]
-    unexplained, note = sum(margin > KNOCKABLE for margin in margins), f"of {len(margins)} falls"
-    yield Figure("Columns that fell with over 1 mm to spare", unexplained, at_most=0, note=note)
+    falls = bench.map(_fall, range(bench.size(1, 6)))
+    note = f"{falls.count('statics')} fell by statics, and {falls.count('knock')} by a knock"
+    yield Figure("Novices' columns that fell for no cause", falls.count("nothing"), at_most=0, note=note)
