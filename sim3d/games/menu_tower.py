@@ -10,6 +10,7 @@ from sim3d.engine.moves import Move
 from sim3d.engine.options import Option
 from sim3d.engine.pile import Pile
 from sim3d.engine.setup import Setup
+from sim3d.engine.table.piece_game import less
 from sim3d.engine.tower.game import HOUSE_RULES, TowerGame
 from sim3d.engine.tower.moves import Pull
 from sim3d.engine.tower.view import TowerView
@@ -70,9 +71,8 @@ makes orders from the menu with their pieces, and the highest total wins.
     def describe(self) -> dict[str, Any]:
         scene, notes = self.setup.scene, []
         for held in self.held:
-            orders, spare = best_split(scene.order, held), list(held)
-            for letter in "".join(order.toppings for order in orders):
-                spare.remove(letter)
+            orders = best_split(scene.order, held)
+            spare = less(held, "".join(order.toppings for order in orders))
             left_over = ", ".join(scene.topping_of(letter).name for letter in sorted(spare))
             notes.append(". ".join(filter(None, (bill(orders), left_over and f"Spare: {left_over}"))))
         return {"notes": tuple(notes), "menu": True, "prompt": "Take a piece that your orders need", "radius_mm": 60.0}

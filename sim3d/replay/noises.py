@@ -1,6 +1,7 @@
 """What a motion sounds like: a click for each impact, as loud as it is hard, and the rub of a piece being drawn."""
 
 import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,6 +37,11 @@ def noises(frames: Frame, held: int | None, first: int = 0) -> list[Noise]:
                 Noise(seconds, "slide", round(float(np.interp(np.hypot(*now[held, :2]), _RUBBING, (0.25, 1))), 2))
             )
     return found
+
+
+def loudest(heard: Iterable[Noise]) -> list[Noise]:
+    """Of each sound, for one frame of the window."""
+    return list({noise.name: noise for noise in sorted(heard, key=lambda noise: noise.volume)}.values())
 
 
 def _rubs(frame: Frame, held: int, velocity: Frame) -> bool:

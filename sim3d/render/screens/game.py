@@ -41,7 +41,7 @@ class GameScreen(Screen):
             self._say("A race has no undo.")
         elif not any(seat.undo for seat in self.evening.seats):
             self._say("Undo is off. It is switched on for a seat before the game.")
-        elif not (self.so_far and self.window.undo(self.evening, self.so_far)):
+        elif not ((past := self.so_far) and self.window.undo(self.evening, past)):
             self._say("There is nothing to take back.")
             self._sheet = None
 
@@ -99,8 +99,8 @@ class GameScreen(Screen):
         ]
         if any(seat.undo for seat in self.evening.seats):
             choices.append(("Undo", self._undo))
-        endings: list[Choice] = [("Concede", self.concede)] * self.may_concede
-        choices += [(label, partial(self._ask, label, action)) for label, action in endings]
+        if self.may_concede:
+            choices.append(("Concede", partial(self._ask, "Concede", self.concede)))
         choices += [("Leave the game", self.window.menu), ("Quit", self.window.quit)]
         sheets.draw_choices(canvas, "Paused", choices, "Every move is kept. The menu will offer to continue.")
 

@@ -25,6 +25,7 @@ from sim3d.render.screens.ending import PileEndScreen
 from sim3d.render.screens.game import GameScreen
 from sim3d.render.screens.replay import FallScreen
 from sim3d.render.session import Session
+from sim3d.replay.noises import loudest
 from sim3d.replay.reel import Reel
 
 if TYPE_CHECKING:
@@ -189,7 +190,7 @@ class PlayScreen(GameScreen):
         session = self.session
         if session.glimpse and session.glimpse.fallen:
             self._stage.show_die(None)
-        for noise in {noise.name: noise for noise in sorted(session.heard, key=lambda noise: noise.volume)}.values():
+        for noise in loudest(session.heard):
             self.window.speaker.play(noise.name, noise.volume)
         session.heard.clear()
 

@@ -80,10 +80,6 @@ class RaceScreen(GameScreen):
     def may_concede(self) -> bool:
         return self.seat is not None and not self._sent and not (self.match and self.match.result)
 
-    @property
-    def so_far(self) -> Past | None:
-        return None  # a race cannot be taken back
-
     def concede(self) -> None:
         self._take(Step(self.seat, CONCEDE))
         self.clock_s = self.clock_s or 0.0

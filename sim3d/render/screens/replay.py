@@ -19,6 +19,7 @@ from sim3d.render.screens import hud
 from sim3d.render.screens.transport import Keys, TransportScreen
 from sim3d.render.screens.why import LINGERS_S, close_up, draw_joint, draw_sentence, side_on
 from sim3d.replay.account import Account, account_of
+from sim3d.replay.noises import loudest
 from sim3d.replay.reel import RaceReel, Reel
 
 if TYPE_CHECKING:
@@ -159,8 +160,7 @@ class ReplayScreen(TransportScreen):
             before, last_s = self.seconds, self.filming[1] * self.reel.seconds if self.filming else self.end_s
             self.seconds = min(max(before + seconds * self.speed * (-1 if self.backwards else 1), self.start_s), last_s)
             self.playing = self.seconds > self.start_s if self.backwards else self.seconds < last_s
-            heard = sorted(self.reel.noises_between(before, self.seconds), key=lambda noise: noise.volume)
-            for noise in {noise.name: noise for noise in heard}.values():
+            for noise in loudest(self.reel.noises_between(before, self.seconds)):
                 self.window.speaker.play(noise.name, noise.volume)
         shot = self.reel.shot_at(self.seconds)
         self.window.stage.show_loads(self.reel.pile_before(shot).loads if shot and self._loads else ())
