@@ -75,9 +75,10 @@ def set_up(extra: str) -> Path:
     python, constraints = program(environment, "python"), PROJECT / "constraints.txt"
     wanted = (PROJECT / "pyproject.toml").read_bytes() + constraints.read_bytes() + os.fsencode(PROJECT)
     stamp = hashlib.sha256(wanted).hexdigest()[:16]
-    if python.exists() and any(
-        (environment / f"ready-{stamp}-{has}").exists() for has in (extra, extra or "video", "test")
-    ):
+    installed = {
+        name for ready in environment.glob(f"ready-{stamp}-*") for name in ready.name.split("-", 2)[2].split(",")
+    }
+    if python.exists() and installed and ("test" in installed or installed >= set(filter(None, extra.split(",")))):
         return python
     print("Setting up. This takes a minute, the first time only.", file=sys.stderr)
     try:
@@ -98,13 +99,20 @@ def set_up(extra: str) -> Path:
     return python
 
 
+def extras_for(arguments: list[str]) -> str:
+    if arguments[:1] == ["test"]:
+        return "test"  # which has all the others
+    flags = {word.partition("=")[0] for word in arguments}
+    needs = {"cluster": "--scheduler" in flags, "report": "--report" in flags}
+    needs["video"] = any(word.lower().endswith(".mp4") for word in arguments)
+    return ",".join(extra for extra, needed in needs.items() if needed)
+
+
 def main() -> None:
     arguments = sys.argv[1:]
     testing = arguments[:1] == ["test"]
     try:
-        python = set_up(
-            "test" if testing else "video" if any(word.lower().endswith(".mp4") for word in arguments) else ""
-        )
+        python = set_up(extras_for(arguments))
     except KeyboardInterrupt:
         sys.exit(130)
     if testing:

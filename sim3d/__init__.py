@@ -2,8 +2,13 @@
 
 import functools
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
+import msgspec
+
+from sim3d.bots.host import LIMIT_S
 from sim3d.bots.roster import make_bot
 from sim3d.engine.chance import fresh_seed
 from sim3d.engine.errors import BadInput, IllegalMove, whole_number
@@ -16,7 +21,7 @@ from sim3d.engine.view import View
 from sim3d.physics.levels import find_level
 from sim3d.replay.resume import load_match
 
-__all__ = ["BadInput", "IllegalMove", "Match", "Player", "Result", "View", "bot", "load", "start"]
+__all__ = ["BadInput", "IllegalMove", "Match", "Player", "Result", "View", "bot", "load", "run", "start"]
 
 
 def start(
@@ -50,3 +55,53 @@ def load(path: str | os.PathLike[str]) -> Match:
 def bot(game: str, name: str) -> Strategy:
     """A fresh strategy for one seat: call it as `choose(view, moves, rng)`."""
     return make_bot(find_game(game), name)
+
+
+def run(
+    game: str,
+    players: Sequence[str | Callable[..., Any]],
+    games: int = 1,
+    seed: int | None = None,
+    *,
+    options: Mapping[str, object] | None = None,
+    scene: str | os.PathLike[str] | None = None,
+    physics: str | None = None,
+    sweep: Mapping[str, Sequence[Any]] | None = None,
+    tournament: bool = False,
+    alone: bool = False,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    limit: float | None = LIMIT_S,
+    out: str | os.PathLike[str] | None = None,
+    record: str | os.PathLike[str] | None = None,
+) -> dict[str, Any]:
+    """What `sushi run --json` prints, as plain lists and dicts. A player may also be a function or a class.
+
+    With `limit=None` strategies run in this process, and their errors are raised.
+    """
+    from sim3d.lab.plan import make_plan
+    from sim3d.lab.results import Results, stored_seed
+    from sim3d.lab.run import new_rows
+    from sim3d.lab.summary import summarise
+    from sim3d.lab.tally import Tally
+
+    seed = stored_seed(Path(out)) if out and seed is None else seed
+    plan = make_plan(
+        find_game(game),
+        players,
+        games,
+        fresh_seed() if seed is None else seed,
+        options=options or {},
+        scene=scene,
+        physics=physics,
+        sweep=sweep,
+        tournament=tournament,
+        alone=alone,
+        limit_s=limit,
+    )
+    results = Results(Path(out), plan) if out else None
+    rows = [*(results or ()), *new_rows(plan, results, jobs, scheduler, Path(record) if record else None)]
+    found: dict[str, Any] = msgspec.json.decode(
+        msgspec.json.encode(vars(summarise(Tally(plan, rows))) | {"results": rows})
+    )
+    return found

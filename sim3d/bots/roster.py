@@ -1,13 +1,24 @@
-"""The bots that can sit at a game."""
+"""Who can sit at a game: its own bots, such as `expert`, and anybody's strategy, such as `mine.py:choose:taps=3`."""
 
+import contextlib
+import inspect
+import math
 import random
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
 
-from sim3d.engine.errors import unknown
+from sim3d.bots.source import File, Pickled
+from sim3d.engine.errors import BadInput, unknown
 from sim3d.engine.game import Game, Strategy
 from sim3d.engine.match import Match, bot_stream
 from sim3d.engine.moves import Move
 from sim3d.engine.view import View
+
+_FILE = re.compile(r"(.*\.py)(?::(\w+))?((?::[^:]*)*)", re.IGNORECASE)
 
 
 def choose_at_random(view: View, moves: Sequence[Move], rng: random.Random) -> Move:
@@ -15,16 +26,118 @@ def choose_at_random(view: View, moves: Sequence[Move], rng: random.Random) -> M
 
 
 def bot_names(game: type[Game]) -> list[str]:
-    return ["random", *game.bots]
+    return ["random", *game.bots, *game.shelf]
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A strategy and its parameters. It holds no running code, so it can be sent to another process."""
+
+    base: str  # how it is named, less its parameters
+    parameters: tuple[tuple[str, Any], ...] = ()
+    source: File | Pickled | None = None  # None for one of the game's own
+
+    @property
+    def text(self) -> str:
+        return self.base + "".join(f":{name}={written(value)}" for name, value in self.parameters)
+
+    def given(self, name: str, value: object) -> "Entrant":
+        return replace(self, parameters=(*self.parameters, (name, value)))
+
+    def load(self, game: type[Game]) -> Any:
+        """The function or the class."""
+        return self.source.load() if self.source else {"random": choose_at_random, **game.bots, **game.shelf}[self.base]
+
+    def make(self, game: type[Game]) -> Strategy:
+        """A fresh strategy for one seat. A class keeps its memory in the instance."""
+        found, parameters = self.load(game), dict(self.parameters)
+        if parameters or self.source:
+            check_parameters(self.base, found, parameters)
+        if isinstance(found, type):
+            found, parameters = found(**parameters), {}
+        strategy: Strategy = getattr(found, "choose", found)
+        return partial(strategy, **parameters) if parameters else strategy
+
+
+def read_entrant(game: type[Game], named: str | Callable[..., Any]) -> Entrant:
+    """A file is read, but not run."""
+    if not isinstance(named, str):
+        if not callable(getattr(named, "choose", named)):
+            raise BadInput(f"A player is a bot's name, 'file.py:name', a function or a class, not {named!r:.60}.")
+        return Entrant(getattr(named, "__name__", type(named).__name__), (), Pickled.of(named))
+    if found := _FILE.fullmatch(named.strip()):
+        path, name, rest = found.groups()
+        return Entrant(
+            f"{path}:{name or 'choose'}", _parameters(rest), File.read(Path(path).expanduser(), name or "choose")
+        )
+    name, _, rest = named.partition(":")
+    if (base := name.strip().lower()) not in bot_names(game):
+        raise BadInput(f"{unknown('bot', name.strip(), bot_names(game))} Name your own as file.py:function.")
+    return Entrant(base, _parameters(rest))
+
+
+def is_ours(game: type[Game], named: str) -> bool:
+    return named.partition(":")[0] in bot_names(game)
+
+
+def short_name(named: str) -> str:
+    """For a seat at the table."""
+    found = _FILE.fullmatch(named)
+    return named if not found else (found[2] if found[2] not in (None, "choose") else Path(found[1]).stem) + found[3]
+
+
+def read_value(text: str) -> bool | int | float | str:
+    word = text.strip()
+    for kind in (int, float):
+        with contextlib.suppress(ValueError):
+            if math.isfinite(number := kind(word)):
+                return number
+    return {"true": True, "false": False}.get(word.lower(), word)
+
+
+def written(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _parameters(text: str) -> tuple[tuple[str, Any], ...]:
+    pairs = [part.partition("=") for part in text.split(":") if part.strip()]
+    if bare := [name for name, equals, _ in pairs if not equals]:
+        raise BadInput(f"Write a strategy's parameter as :{bare[0]}=VALUE.")
+    return tuple((name.strip(), read_value(value)) for name, _, value in pairs)
+
+
+def parameters_of(found: Any) -> dict[str, inspect.Parameter]:
+    """A class's are those of its constructor; a function's, those after the view, the moves and the generator."""
+    if isinstance(found, type):
+        return dict(inspect.signature(found).parameters)
+    return dict(list(inspect.signature(getattr(found, "choose", found)).parameters.items())[3:])
+
+
+def check_parameters(base: str, found: Any, given: Mapping[str, Any]) -> None:
+    if isinstance(found, type) and not hasattr(found, "choose"):
+        raise BadInput(f"The class {base} needs a method choose(self, view, moves, rng).")
+    try:
+        if not isinstance(found, type):
+            inspect.signature(getattr(found, "choose", found)).bind_partial(None, None, None)
+    except TypeError:
+        raise BadInput(f"{base} must take three arguments: view, moves and rng.") from None
+    known = parameters_of(found)
+    for name, value in given.items():
+        if name not in known and not any(each.kind is each.VAR_KEYWORD for each in known.values()):
+            raise BadInput(f"{base}: {unknown('parameter', name, known)}")
+        if name in known and isinstance(known[name].default, int | float) and isinstance(value, str):
+            raise BadInput(f"{base}: {name} is like {written(known[name].default)}, and cannot be {value!r}.")
+    for name, each in known.items():
+        if (
+            each.default is each.empty
+            and name not in given
+            and each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)
+        ):
+            raise BadInput(f"{base} needs a value for {name}: write {base}:{name}=VALUE.")
 
 
 def make_bot(game: type[Game], name: str) -> Strategy:
-    """A fresh strategy for one seat. A class keeps its memory in the instance."""
-    found = {"random": choose_at_random, **game.bots}.get(name.strip().lower())
-    if found is None:
-        raise unknown("bot", name, bot_names(game))
-    strategy: Strategy = found().choose if isinstance(found, type) else found
-    return strategy
+    return read_entrant(game, name).make(game)
 
 
 def ask(match: Match, seat: int, strategy: Strategy) -> Move:

@@ -9,30 +9,8 @@ from sim3d.engine.menu import worth
 from sim3d.engine.moves import Move
 from sim3d.engine.physical import MAX_PULL_MM_S
 from sim3d.engine.table.piece_game import less
-from sim3d.engine.tower.moves import ASIDE, PLACES, STANDARD_MM_S, Pull, Restack, Slot, Tap
+from sim3d.engine.tower.moves import PLACES, STANDARD_MM_S, Pull, Restack, Tap
 from sim3d.engine.tower.view import MAX_TAPS, SeenPiece, TowerView
-from sim3d.physics.statics.layers import Point, tipping_margins
-
-
-def _centres(view: TowerView, without: Slot) -> list[list[Point]]:
-    layers: list[list[Point]] = [[] for _ in range(view.pieces[-1].slot.layer)]
-    for piece in view.pieces:
-        if piece.slot != without:
-            layers[piece.slot.layer - 1].append((piece.x_mm, piece.y_mm))
-    return layers
-
-
-def margin_mm(view: TowerView, slot: Slot, to: str | None = None) -> float:
-    """The tower's least margin against tipping once a piece is out, and perhaps stacked at the place `to`."""
-    layers = _centres(view, slot)
-    width = view.setup.scene.pieces.size_mm[1]
-    if to:
-        if len(layers[-1]) == len(PLACES):
-            layers.append([])
-        x, y = (sum(centre[axis] for centre in layers[-2]) / max(len(layers[-2]), 1) for axis in (0, 1))
-        across = (PLACES.index(to) - 1) * width
-        layers[-1].append((x, across + y) if len(layers) % 2 else (across + x, y))
-    return min(tipping_margins(layers, width))
 
 
 def _takeable(view: TowerView, moves: Sequence[Move]) -> list[SeenPiece]:
@@ -49,7 +27,7 @@ class Novice:
         if isinstance(moves[0], Restack):
             return rng.choice(moves)
         pieces = _takeable(view, moves)
-        pieces = [piece for piece in pieces if margin_mm(view, piece.slot) > 0] or pieces
+        pieces = [piece for piece in pieces if view.margin_mm(piece.slot) > 0] or pieces
         loose = {tap.piece: tap.loose for tap in view.taps}
         untried = [piece for piece in pieces if piece.number not in loose]
         gave = [piece for piece in pieces if loose.get(piece.number)]
@@ -78,7 +56,7 @@ class Expert:
 
     def choose(self, view: TowerView, moves: Sequence[Move], rng: random.Random) -> Move:
         if places := [move.to for move in moves if isinstance(move, Restack)]:
-            return Restack(max(places, key=lambda place: margin_mm(view, ASIDE, place)))
+            return Restack(max(places, key=lambda place: view.margin_mm(Restack(place))))
         turn = view.turns.begun
         self._tight_on_turn |= {tap.piece: turn for tap in view.taps if not tap.loose}
         everything = [self._weigh(view, piece, rng) for piece in _takeable(view, moves)]
@@ -102,7 +80,7 @@ class Expert:
         return self._pull(view, moves, easiest.piece, brisk=True)
 
     def _weigh(self, view: TowerView, piece: SeenPiece, rng: random.Random) -> _Prospect:
-        margin = margin_mm(view, piece.slot)
+        margin = view.margin_mm(piece.slot)
         fellows = sum(other.slot.layer == piece.slot.layer for other in view.pieces)
         # One piece of a full layer is nearly always loose. Of a pair, the side piece is if the load is on the middle.
         promise = (1.0 if fellows == len(PLACES) else 0.8) + 0.01 * piece.slot.layer + 0.02 * min(margin, 10)
@@ -118,7 +96,7 @@ class Expert:
     def _pull(self, view: TowerView, moves: Sequence[Move], piece: SeenPiece, brisk: bool) -> Move:
         """A tight piece comes out like a tablecloth: fast. A side piece leaves sideways, or it twists the tower."""
         places = dict.fromkeys(move.to for move in moves if isinstance(move, Pull))
-        to = max(places, key=lambda place: margin_mm(view, piece.slot, place))
+        to = max(places, key=lambda place: min(view.margins_mm(Pull(piece.slot, "forward", place))))
         way = "sideways" if Pull(piece.slot, "sideways", to) in moves else "forward"
         if view.setup.options.get("chopsticks") and view.layers[piece.slot.layer - 2][-1] == ".":
             way = "back"  # a poked piece needs something under its front
@@ -132,7 +110,7 @@ class Gourmet(Expert):
         rivals = [score for seat, score in enumerate(view.scores) if seat != view.seat]
         if view.scores[view.seat] > max(rivals) and not view.setup.options["toppler_zero"]:
             pulls = [move for move in moves if isinstance(move, Pull)]
-            if margin_mm(view, (fatal := min(pulls, key=lambda pull: margin_mm(view, pull.slot))).slot) < 0:
+            if view.margin_mm((fatal := min(pulls, key=lambda pull: view.margin_mm(pull.slot))).slot) < 0:
                 return fatal
         return super().choose(view, moves, rng)
 

@@ -1,13 +1,12 @@
 """The `sushi` command."""
 
 import sys
-from concurrent.futures import BrokenExecutor
 from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
-from sim3d.cli import bench, games, penalties, play, replay, rules, run, simulate
+from sim3d.cli import bench, games, new_strategy, penalties, play, replay, rules, run, simulate
 from sim3d.engine.errors import BadInput, Unavailable
 
 app = typer.Typer(
@@ -20,6 +19,7 @@ for command in (
     play.play,
     replay.replay,
     run.run,
+    new_strategy.new_strategy,
     simulate.simulate,
     games.games,
     rules.rules,
@@ -55,8 +55,6 @@ def main() -> None:
         _fail(str(error), 2)
     except Unavailable as error:
         _fail(str(error), 1)
-    except BrokenExecutor:
-        _fail("A worker process died, perhaps for lack of memory. Try fewer --jobs.", 1)
     except OSError as error:
         _fail(f"Cannot use {error.filename or 'a file'}: {error.strerror or error}.", 1)
 

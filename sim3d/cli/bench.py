@@ -24,6 +24,7 @@ PARTS = (
     "cards",
     "experts",
     "memory",
+    "lab",
     "frame",
 )  # the modules of sim3d.lab.bench
 CORES = min(os.cpu_count() or 1, 8)

@@ -18,12 +18,12 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and not
 Jobs = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Processes to use.")]
 
 
-def read_options(written: list[str] | None) -> dict[str, str]:
+def read_options(written: list[str] | None, flag: str = "--option") -> dict[str, str]:
     options = {}
     for option in written or ():
         name, equals, value = option.partition("=")
         if not equals:
-            raise BadInput(f"Write --option {name}=VALUE, such as --option {name}=true.")
+            raise BadInput(f"Write {flag} {name}=VALUE.")
         options[name] = value
     return options
 

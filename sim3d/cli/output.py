@@ -1,17 +1,12 @@
 """Results go to stdout. Progress goes to stderr, and only when a person is watching it."""
 
 import json
-import os
-import shlex
-import subprocess
 
 import msgspec
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.table import Table
-
-from sim3d.engine.errors import command
 
 
 def console() -> Console:
@@ -23,11 +18,6 @@ def print_json(value: object) -> None:
     print(json.dumps(msgspec.to_builtins(value), indent=2))
 
 
-def replay_command(path: object) -> str:
-    quoted = subprocess.list2cmdline([str(path)]) if os.name == "nt" else shlex.quote(str(path))
-    return command(f"replay {quoted}")
-
-
 def table(*headings: str) -> Table:
     """A heading that begins with ">" is over a column of numbers."""
     made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
@@ -36,10 +26,15 @@ def table(*headings: str) -> Table:
     return made
 
 
-def progress_bar() -> Progress:
+def progress_bar(shown: bool = True) -> Progress:
     stderr = Console(stderr=True)
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
     clocks = (TimeElapsedColumn(), TimeRemainingColumn())
     return Progress(
-        *columns, *clocks, console=stderr, transient=True, disable=not stderr.is_terminal, speed_estimate_period=3600
+        *columns,
+        *clocks,
+        console=stderr,
+        transient=True,
+        disable=not (shown and stderr.is_terminal),
+        speed_estimate_period=3600,
     )

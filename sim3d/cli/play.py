@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from sim3d.bots.host import Host
+from sim3d.bots.roster import read_entrant
 from sim3d.cli import flags
 from sim3d.engine.errors import BadInput
 from sim3d.engine.registry import find_game
@@ -24,7 +26,8 @@ Quality = Annotated[
 def play(
     game: flags.GameName,
     players: Annotated[
-        str | None, typer.Option(metavar="A,B", help="For each seat, `you` or a bot. By default you and experts.")
+        str | None,
+        typer.Option(metavar="A,B", help="For each seat, `you`, a bot or file.py:name. By default you and experts."),
     ] = None,
     seed: flags.Seed = None,
     option: flags.Options = None,
@@ -38,8 +41,11 @@ def play(
     Example: sushi play sushi-tower --players you,you,novice --option die=false
     """
     found = find_game(game)
-    seats = seats_for(found, flags.read_players(players, found, "you", "expert"))
+    seats = seats_for(flags.read_players(players, found, "you", "expert"))
     seats = [replace(seat, undo=undo and not seat.bot) for seat in seats]
+    with Host(found) as host:
+        for bot in (seat.bot for seat in seats if seat.bot):
+            host.check(read_entrant(found, bot))
     setup = found.set_up([seat.player for seat in seats], flags.read_options(option), scene, find_level(physics))
     if setup.physics.name == "statics" and setup.scene.letters:
         raise BadInput("Nothing moves at the level statics, so there is nothing to watch. Use full or fast.")

@@ -1,90 +1,218 @@
+import contextlib
+import datetime
+import importlib
+import os
+import sys
+import tempfile
+import traceback
+from bdb import BdbQuit
+from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 from typing import Annotated
 
 import typer
 
-from sim3d.bots.roster import make_bot
+from sim3d.bots.guest import Forfeit
+from sim3d.bots.host import LIMIT_S, Host
+from sim3d.bots.roster import read_value
 from sim3d.cli import flags
-from sim3d.cli.output import console, print_json, progress_bar, replay_command, table
+from sim3d.cli.findings import print_findings, print_run_json
+from sim3d.cli.output import progress_bar
 from sim3d.engine.chance import fresh_seed
 from sim3d.engine.errors import BadInput
-from sim3d.engine.files import check_writable
+from sim3d.engine.extras import need
+from sim3d.engine.files import check_file_name, check_writable, user_folder
+from sim3d.engine.match import recording_of
 from sim3d.engine.registry import find_game
-from sim3d.lab.series import GameRow, Series, name_players, play_series, standings
-from sim3d.physics.levels import find_level
+from sim3d.lab import commands
+from sim3d.lab.plan import MAX_GAMES, Plan, make_plan
+from sim3d.lab.results import Results, stored_seed
+from sim3d.lab.run import new_rows
+from sim3d.lab.series import play
+from sim3d.lab.sheet import write_csv
+from sim3d.lab.tally import Tally
+from sim3d.replay.reel import reel_of
 
-LISTED_GAMES = 20
+Players = Annotated[
+    str | None,
+    typer.Option(
+        metavar="A,B", help="Bots, or file.py:name, each with any :parameter=value. By default expert,novice."
+    ),
+]
+Sweeps = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--sweep", metavar="NAME=A,B", help="Try each: friction, tolerance, tremor, an option or a parameter."
+    ),
+]
 
 
 def run(
     game: flags.GameName,
-    players: Annotated[
-        str | None, typer.Option(metavar="A,B", help="A bot for each seat. By default an expert and novices.")
-    ] = None,
-    games: Annotated[int, typer.Option(min=1, max=1_000_000, metavar="N", help="Seeds count up, seats turn.")] = 1,
-    jobs: flags.Jobs = 1,
-    record: Annotated[Path | None, typer.Option(metavar="DIR", help="Save every game here.")] = None,
+    players: Players = None,
+    games: Annotated[
+        int, typer.Option(min=1, max=MAX_GAMES, metavar="N", help="At each table. A seed is played from every seat.")
+    ] = 1,
+    alone: Annotated[bool, typer.Option("--alone", help="Each plays by itself, on the same seeds.")] = False,
+    tournament: Annotated[bool, typer.Option("--tournament", help="Everybody meets everybody, for a rating.")] = False,
+    sweep: Sweeps = None,
     seed: flags.Seed = None,
     option: flags.Options = None,
     scene: flags.SceneFile = None,
     physics: flags.Level = None,
+    jobs: flags.Jobs = 1,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on a Dask cluster.")] = None,
+    limit: Annotated[float, typer.Option(metavar="SECONDS", help="For one move of your strategy.")] = LIMIT_S,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the results here, or go on with them.")] = None,
+    record: Annotated[Path | None, typer.Option(metavar="DIR", help="Save every game here.")] = None,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the games as a spreadsheet.")] = None,
+    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write plots and clips as one HTML file.")] = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Play one game, and open its replay.")] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="One game, with prints, tracebacks and breakpoint().")] = False,
     as_json: flags.Json = False,
 ) -> None:
-    """Let bots play, with no window.
+    """Let strategies play with no window, and say whether the first is better.
 
-    Example: sushi run sushi-tower --players expert,random --games 10 --jobs 2 --option die=false
+    \b
+    Examples:
+      sushi run sushi-tower --players mine.py,novice --games 20 --jobs 2
+      sushi run sushi-tower --players middles,sides --alone --games 20 --report study.html
+      sushi run oinker --players expert,novice,random --tournament --games 50
     """
     found = find_game(game)
-    bots = flags.read_players(players, found, "expert", "novice")
-    if "you" in bots:
-        raise BadInput("`you` needs a window: use `sushi play`, or name only bots.")
-    for bot in bots:
-        make_bot(found, bot)
-    setup = found.set_up(name_players(bots), flags.read_options(option), scene, find_level(physics))
-    if record:
-        check_writable(record)
-    series = Series(setup, tuple(bots), fresh_seed() if seed is None else seed, games, record)
-    rows: list[GameRow] = []
+    if (watch or debug) and (games > 1 or out or scheduler or (watch and as_json)):
+        raise BadInput("--watch and --debug play one game, here. Leave out --games, --out, --scheduler and --json.")
+    _check_outputs(out, csv, report)
+    seed = stored_seed(out) if out and seed is None else seed
+    with _debugging(as_json) if debug else contextlib.nullcontext():
+        plan = make_plan(
+            found,
+            flags.read_players(players, found, "expert", "novice"),
+            games,
+            fresh_seed() if seed is None else seed,
+            options=flags.read_options(option),
+            scene=scene,
+            physics=physics,
+            sweep={
+                name: [read_value(value) for value in values.split(",") if value.strip()]
+                for name, values in flags.read_options(sweep, "--sweep").items()
+            },
+            tournament=tournament,
+            alone=alone,
+            limit_s=None if debug else limit,
+        )
+        if watch:
+            _watch(plan)
+            return
+    with tempfile.TemporaryDirectory(prefix="sushi-") as scratch:
+        kept = out or _usual_file(plan)
+        results = Results(kept or Path(scratch) / "results.jsonl", plan)
+        try:
+            with _debugging(as_json) if debug else contextlib.nullcontext():
+                _play(plan, results, 1 if debug else jobs, scheduler, record)
+        finally:  # a run that is stopped still reports the games that it finished
+            if results.count:
+                tally = Tally(plan, results)
+                print_run_json(tally, results) if as_json else print_findings(tally, results, kept)
+            elif kept and not out:
+                kept.unlink(missing_ok=True)
+            if kept and 0 < results.count < plan.total:
+                print(f"Go on with: {commands.repeating(plan, plan.games, kept)}", file=sys.stderr)
+        if csv:
+            write_csv(csv, plan, results)
+        if report:
+            with progress_bar() as progress:
+                bar = progress.add_task("Writing the report", total=1)
+                write_report = importlib.import_module("sim3d.lab.report.page").write_report
+                write_report(report, tally, lambda share: progress.update(bar, completed=share))
+    if not as_json and (csv or report):
+        print(f"Wrote {' and '.join(str(path) for path in (csv, report) if path)}")
+
+
+def _check_outputs(out: Path | None, csv: Path | None, report: Path | None) -> None:
+    """Before the games, not after them."""
+    paths = [path for path in (out, csv, report) if path]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise BadInput("--out, --csv and --report each need a file of their own.")
+    for path, suffixes in ((csv, (".csv",)), (report, (".html", ".htm"))):
+        if path and path.suffix.lower() not in suffixes:
+            raise BadInput(f"Cannot write to {path}: its name must end in {suffixes[0]}.")
+    for path in paths:
+        check_file_name(path)
+        check_writable(path.parent)
+    if report:
+        need("report", "--report")
+
+
+def _usual_file(plan: Plan) -> Path | None:
+    """Nobody knows beforehand that they will want more games, so a series is kept wherever it can be."""
+    folder, stamp = user_folder() / "runs", datetime.datetime.now().strftime("%Y-%m-%d-%H%M%S")
+    if plan.total == 1:
+        return None
     try:
-        _play(series, jobs, rows)
-    finally:  # an interrupted run still reports the games that it finished
-        if rows:
-            rows.sort(key=lambda row: row.seed)
-            (_print_json if as_json else _print_tables)(series, rows)
+        check_writable(folder)
+    except BadInput as error:
+        print(f"sushi: {error} This run is not kept, unless you add --out.", file=sys.stderr)
+        return None
+    return folder / f"{stamp}-{plan.game.id}-{os.getpid()}.jsonl"
 
 
-def _play(series: Series, jobs: int, rows: list[GameRow]) -> None:
-    with progress_bar() as progress:
-        bar = progress.add_task(f"0 of {series.games} games played", total=series.games)
+def _play(plan: Plan, results: Results, jobs: int, scheduler: str | None, record: Path | None) -> None:
+    with progress_bar(shown=plan.limit_s is not None) as progress:
+        bar = progress.add_task(
+            f"{results.count} of {plan.total} games played", total=plan.total, completed=results.count
+        )
 
         def on_turn(turn: int) -> None:
-            progress.update(bar, description=f"Game {len(rows) + 1} of {series.games}, turn {turn}")
+            progress.update(bar, description=f"Game {results.count + 1} of {plan.total}, turn {turn}")
 
-        for row in play_series(series, jobs, on_turn):
-            rows.append(row)
-            progress.update(bar, advance=1, description=f"{len(rows)} of {series.games} games played")
-
-
-def _print_json(series: Series, rows: list[GameRow]) -> None:
-    setup = series.setup
-    about = {"game": setup.game.id, "options": dict(setup.options), "physics": setup.physics.name}
-    print_json(about | {"players": standings(series.bots, rows), "results": rows})
+        for _ in new_rows(plan, results, jobs, scheduler, record, on_turn if plan.game.physical else None):
+            progress.update(bar, advance=1, description=f"{results.count} of {plan.total} games played")
 
 
-def _print_tables(series: Series, rows: list[GameRow]) -> None:
-    out = console()
-    if len(rows) <= LISTED_GAMES:
-        listing = table(">Seed", ">Turns", "Scores", "Ending")
-        for row in rows:
-            listing.add_row(str(row.seed), str(row.turns), " ".join(map(str, row.scores)), row.reason)
-        out.print(listing, "")
-    listing = table("Player", ">Wins", ">Win rate", ">Mean score")
-    for player, standing in zip(series.setup.players, standings(series.bots, rows), strict=True):
-        wins = (str(standing.wins), f"{standing.win_rate:.0%}") if any(row.winners for row in rows) else ("-", "-")
-        listing.add_row(player.name, *wins, f"{standing.mean_score:.1f}")
-    out.print(listing, "")
-    count = f"{len(rows)} game{'s' * (len(rows) != 1)}"
-    out.print(f"{count} from seed {series.first_seed}. Median turns: {median(row.turns for row in rows):g}.")
-    if rows[0].recording:
-        out.print(f"Watch one with: {replay_command(rows[0].recording)}", soft_wrap=True)
+@contextlib.contextmanager
+def _debugging(as_json: bool) -> Iterator[None]:
+    """The one place that shows a traceback, since it is the user's own."""
+    stdout = os.dup(1)
+    if as_json:
+        os.dup2(2, 1)
+    try:
+        yield
+    except BdbQuit:
+        raise typer.Exit(1) from None
+    except Forfeit as fault:
+        print(f"sushi: {fault}", file=sys.stderr)
+        raise typer.Exit(1) from None
+    except Exception as error:
+        ours, frames = Path(commands.__file__).parent.parent, traceback.TracebackException.from_exception(error)
+        foreign = [
+            not Path(frame.filename).is_relative_to(ours) and "contextlib" not in frame.filename
+            for frame in frames.stack
+        ]
+        if not any(foreign):
+            raise
+        del frames.stack[: foreign.index(True)]
+        print("".join(frames.format()), end="", file=sys.stderr)
+        raise typer.Exit(1) from None
+    finally:
+        sys.stdout.flush()
+        os.dup2(stdout, 1)
+        os.close(stdout)
+
+
+def _watch(plan: Plan) -> None:
+    from sim3d.render.recorder import Recorder
+    from sim3d.render.window import Window  # Panda3D is loaded only to draw
+
+    with Host(plan.game, plan.limit_s) as host, progress_bar(shown=plan.limit_s is not None) as progress:
+        bar = progress.add_task("Playing", total=None)
+        match, row = play(
+            plan, plan.fixture(0), host, lambda turn: progress.update(bar, description=f"Playing turn {turn}")
+        )
+    print(f"Turn {row.turns}: {row.reason}.")
+    recorder = Recorder(plan.game.id, plan.seed, None)
+    recorder.keep(match, None)
+    recorder.announce()
+    window = Window()
+    window.replay(reel_of(recording_of(match)))
+    window.run()

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sim3d.cli import flags
-from sim3d.cli.output import print_json, progress_bar, replay_command
+from sim3d.cli.output import print_json, progress_bar
 from sim3d.engine.files import check_file_name, check_writable
 from sim3d.engine.geometry import MM
 from sim3d.engine.scene_file import read_scene
+from sim3d.lab.commands import replaying_file
 from sim3d.lab.idle import Idle, leave_alone
 from sim3d.physics.levels import find_level
 
@@ -57,7 +58,7 @@ def simulate(
         verdict = f"It fell after {idle.outcome.fell_s:.2f} s." if idle.fell else f"It stood for {seconds:g} s."
         print(f"{verdict} Of its {len(idle.outcome.poses)} pieces, the furthest moved {idle.moved_mm:.2f} mm.")
     if record:
-        print(f"Watch it with: {replay_command(record)}")
+        print(f"Watch it with: {replaying_file(record)}")
 
 
 def _balance(idle: Idle) -> "Balance":

@@ -3,6 +3,8 @@
 import difflib
 import operator
 import os
+import re
+import shlex
 from collections.abc import Iterable
 from typing import Any
 
@@ -22,6 +24,13 @@ class Unavailable(RuntimeError):
 def command(arguments: str) -> str:
     """A command line to suggest. Whoever came through the launcher has no `sushi` on their path."""
     return f"{os.environ.get('SUSHI_COMMAND', 'sushi')} {arguments}"
+
+
+def quoted(word: str) -> str:
+    """For the shell. PowerShell takes a bare comma for a list."""
+    if os.name == "nt":
+        return word if re.fullmatch(r"[\w.:=/\\-]+", word) else f'"{word}"'
+    return shlex.quote(word)
 
 
 def whole_number(name: str, value: Any, error: type[BadInput] = BadInput) -> int:

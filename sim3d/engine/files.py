@@ -1,9 +1,11 @@
 """Where our files are, and how they are read and written without loss."""
 
 import codecs
+import contextlib
 import os
 import tempfile
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
 
 import platformdirs
@@ -60,18 +62,29 @@ def check_file_name(path: Path) -> None:
         raise BadInput(f"{path} is a folder. Name a file.")
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Afterwards `path` holds all of `content`, or what it held before."""
+@contextlib.contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """A file to write, which becomes `path` once it is whole. If anything fails, `path` holds what it held before."""
     check_file_name(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
+        yield draft
+        with draft.open("ab") as file:
             os.fsync(file.fileno())
         draft.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            draft.unlink()
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    with drafting(path) as draft:
+        draft.write_bytes(content)
+
+
+def as_cell(text: str) -> str:
+    """A spreadsheet takes these first letters for a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -14,7 +14,7 @@ from sim3d.engine.events import Aside, Event, Events
 from sim3d.engine.moves import Move
 from sim3d.engine.options import Option, resolve
 from sim3d.engine.penalties import read_penalties
-from sim3d.engine.physical import Outcome, Physics, Quick, Task, Toss
+from sim3d.engine.physical import Levels, Outcome, Quick, Task, Toss
 from sim3d.engine.pile import Pile, lay_out
 from sim3d.engine.scene_file import our_scene, read_scene
 from sim3d.engine.setup import Player, Setup
@@ -41,6 +41,9 @@ class Game(ABC):
     lowest_wins: ClassVar[bool] = False
     options: ClassVar[tuple[Option, ...]] = ()
     bots: ClassVar[Mapping[str, Any]] = {}  # strategies by name, besides `random`
+    shelf: ClassVar[Mapping[str, Any]] = {}  # more of them, which are examples, and which the menu does not offer
+    minutes: ClassVar[int | None] = None  # of a usual game among people
+    for_children: ClassVar[bool] = False  # it needs no reading and no sums
 
     waiting: tuple[int, ...] = ()  # the seats to move
     mover = 0  # whose turn it is, or last was
@@ -90,7 +93,7 @@ class Game(ABC):
         players: int | Sequence[Player] | None,
         options: Mapping[str, object],
         scene: str | os.PathLike[str] | None,
-        physics: Physics,
+        physics: Levels,
     ) -> Setup:
         """Check what was asked for, and fill in the rest."""
         if not isinstance(players, Sequence):
@@ -187,6 +190,14 @@ class Game(ABC):
 
     def secrets(self) -> Mapping[int, str]:
         """For a replay with all shown: a word for each piece that hides something."""
+        return {}
+
+    def action_count(self) -> int:
+        """For learning: how many numbers the standard moves need, with this set-up. 0 if they have none."""
+        return 0
+
+    def actions(self, seat: int) -> Mapping[int, Move]:
+        """Each of `moves` by its number, which means the same move in every position."""
         return {}
 
     def begin_turn(self) -> None:  # noqa: B027 (optional by design)

@@ -1,5 +1,6 @@
 """One game being played: the loop that people and bots, the window and the command line all go through."""
 
+import dataclasses
 import os
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -30,7 +31,7 @@ class Match:
         self._seed = seed
         self._drawn: dict[str, int] = {}  # by stream; replaced, never changed, since copies share it
         self._opened: tuple[Pile, tuple[int, ...]] | None = None  # the first pile and draws; None if imagined
-        self._steps: Chain = EMPTY  # of (seat, move or None, outcome, draws)
+        self._steps: Chain = EMPTY  # of (seat, move or None, outcome, draws), and perhaps a note
         self._listed: tuple[Move, ...] = ()  # the last answer of `moves`, so that `play` need not work it out again
         self._listed_for = -1
 
@@ -230,17 +231,34 @@ def apply_step(match: Match, step: Step) -> None:
     """Apply a step that was simulated elsewhere: in a recording, or in another process."""
     seat = -1 if step.seat is None else step.seat
     if step.move == CONCEDE:
-        match.concede(seat)
+        forfeit(match, seat, step.note) if step.note else match.concede(seat)
         return
     move = match.parse(seat, step.move)
     match._check_move(seat, move)
     if (match._game.task(seat, move) is None) != (step.outcome is None):
         raise IllegalMove(f"The outcome of {step.move!r:.60} does not fit it.")
     match._advance(seat, move, step.outcome, iter(step.draws))
+    annotate(match, step.note)
 
 
-def _as_step(seat: int, move: Move | None, outcome: Outcome | None, draws: tuple[int, ...]) -> Step:
-    return Step(seat, CONCEDE if move is None else str(move), outcome, draws)
+def forfeit(match: Match, seat: int, fault: str) -> None:
+    """A concession that a strategy did not mean."""
+    match.concede(seat)
+    annotate(match, fault)
+    game = match._game
+    assert game.result
+    game.result = dataclasses.replace(game.result, reason=f"{game.name(seat)} forfeited")
+
+
+def annotate(match: Match, note: str) -> None:
+    """Leave a note on the last step."""
+    if note:
+        earlier, count, step = match._steps
+        match._steps = (earlier, count, (*step[:4], note))
+
+
+def _as_step(seat: int, move: Move | None, outcome: Outcome | None, draws: tuple[int, ...], note: str = "") -> Step:
+    return Step(seat, CONCEDE if move is None else str(move), outcome, draws, note)
 
 
 def last_step(match: Match) -> Step:
@@ -268,6 +286,11 @@ def recording_of(match: Match) -> Recording:
 def bot_stream(match: Match, seat: int) -> random.Random:
     """Keyed by the step, so a seed gives one game in the window and headless, in whatever order moves are sealed."""
     return stream(match._seed, f"bot {seat}", match._game.beat(seat, match._steps[1] - len(match._game.sealed or ())))
+
+
+def bot_luck(match: Match, seat: int) -> int:
+    """The seed of a user's strategy for one move. A generator's own state would spell out the match's seed."""
+    return bot_stream(match, seat).getrandbits(64)
 
 
 def game_of(match: Match) -> Any:

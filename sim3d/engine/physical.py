@@ -209,3 +209,8 @@ class Physics(Protocol):
 
     def toss(self, scene: Scene, toss: Toss, tremor: random.Random) -> Outcome:
         """A card's flight has no short cut, so it is the same at every level."""
+
+
+class Levels(Physics, Protocol):
+    def other(self, name: str) -> "Levels":
+        """The level of that name."""

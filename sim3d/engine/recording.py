@@ -11,12 +11,14 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
 from sim3d.engine.errors import BadInput
 from sim3d.engine.files import read_bytes, write_atomically
 from sim3d.engine.film import MAX_VALUES
+from sim3d.engine.notes import MAX_LETTERS
 from sim3d.engine.options import Value
 from sim3d.engine.physical import Outcome
 from sim3d.engine.pile import Pile
@@ -37,6 +39,7 @@ class Step:
     move: str
     outcome: Outcome | None = None
     draws: tuple[int, ...] = ()
+    note: Annotated[str, msgspec.Meta(max_length=MAX_LETTERS)] = ""  # a strategy's; on a concession, why it forfeited
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,8 +70,11 @@ class Recording:
     steps: tuple[Step, ...]
     journal: bool = dataclasses.field(default=False, compare=False)  # it was read from a game still in progress
 
+    def packed(self) -> bytes:
+        return _pack(_Label(FORMAT, VERSION, len(self.steps)), self.opening, *self.steps)
+
     def save(self, path: str | os.PathLike[str]) -> None:
-        write_atomically(Path(path), _pack(_Label(FORMAT, VERSION, len(self.steps)), self.opening, *self.steps))
+        write_atomically(Path(path), self.packed())
 
 
 class Journal:

@@ -89,6 +89,15 @@ def parse_scene(text: str) -> Scene:
     return scene
 
 
+def with_value(scene: Scene, table: str, key: str, value: object) -> Scene:
+    """As if its file had said so."""
+    try:
+        changed: Any = msgspec.convert(vars(getattr(scene, table)) | {key: value}, _TABLES[table], strict=False)
+    except msgspec.ValidationError as error:
+        raise BadInput(f"{key} cannot be {value!r:.40}. {_in_file_terms(str(error)).partition(': ')[2]}") from None
+    return dataclasses.replace(scene, **{table: changed})
+
+
 @dataclasses.dataclass(frozen=True)
 class _Grids:
     piece: tuple[Grid, ...] = ()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from sim3d.engine.physical import Physics
+from sim3d.engine.physical import Levels
 from sim3d.engine.scene import Scene
 
 if TYPE_CHECKING:
@@ -26,4 +26,4 @@ class Setup:
     players: tuple[Player, ...]
     options: Mapping[str, Any]
     scene: Scene
-    physics: Physics
+    physics: Levels

@@ -1,5 +1,6 @@
 """Tower with Chop Stick: one piece on another, as high as it will go."""
 
+import itertools
 from typing import Any
 
 from sim3d.bots.heap import aim_at_the_middle, balance_the_column
@@ -16,6 +17,7 @@ from sim3d.engine.turns import Result
 
 DROPS = 3
 OFF_CENTRE_MM = (-4, 0, 4)  # of the standard moves
+WAYS = 2 * len(OFF_CENTRE_MM) ** 2
 
 
 class ChopstickTower(HeapGame):
@@ -79,12 +81,22 @@ and your hand shakes more.
         return fault
 
     def moves(self, seat: int) -> list[Move]:
+        return list(self.actions(seat).values())
+
+    def action_count(self) -> int:
+        return len(self.setup.scene.topping) * WAYS
+
+    def actions(self, seat: int) -> dict[int, Move]:
         """The nearest piece of each topping, along the top one or across it."""
-        top = self.top
+        top, toppings = self.top, [topping.name for topping in self.setup.scene.topping]
         nearest = {piece.topping: piece for piece in sorted(self.supply(), key=lambda p: -abs(p.x_mm) - abs(p.y_mm))}
         places = [(top.x_mm + dx, top.y_mm + dy) for dx in OFF_CENTRE_MM for dy in OFF_CENTRE_MM]
         turns = (top.yaw_deg % 180, (top.yaw_deg + 90) % 180)
-        return [Put(piece.number, x, y, yaw) for piece in nearest.values() for x, y in places for yaw in turns]
+        return {
+            toppings.index(topping) * WAYS + way: Put(piece.number, x, y, yaw)
+            for topping, piece in nearest.items()
+            for way, ((x, y), yaw) in enumerate(itertools.product(places, turns))
+        }
 
     def missed(self, seat: int, before: Sighting, outcome: Outcome) -> None:
         if not outcome.dropped and self.setup.players[seat].person:

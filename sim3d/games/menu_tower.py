@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from sim3d.bots.shelf import SHELF
 from sim3d.bots.tower import Gourmet, Novice
 from sim3d.engine.events import Did
 from sim3d.engine.menu import best_split, bill, worth
@@ -28,6 +29,7 @@ class MenuTower(TowerGame):
     seats = range(2, 7)
     options = (Option("toppler_zero", False, "Toppler scores 0", "House rule: whoever ends the game cannot win it."),)
     bots = {"novice": Novice, "expert": Gourmet}  # noqa: RUF012
+    shelf = SHELF
     rules = f"""
 On your turn, slide out any piece below the top layer, and keep it. The game ends when the tower falls. Everybody then
 makes orders from the menu with their pieces, and the highest total wins.
@@ -36,7 +38,7 @@ makes orders from the menu with their pieces, and the highest total wins.
   that topples the tower is not kept. Toppling costs nothing else, so a leader may do it on purpose.
 - **House rule:** five of the menu's seven orders are ours. A tie goes to whoever has more pieces.
 {HOUSE_RULES}"""
-    viewed_as, unit = MenuView, "yen"
+    viewed_as, unit, stacks = MenuView, "yen", False
 
     def __init__(self, setup: Setup, pile: Pile) -> None:
         super().__init__(setup, pile)

@@ -23,6 +23,7 @@ from sim3d.engine.physical import Outcome
 MAX_TRIES = 3  # for a bot
 COMMITS_MM = 5
 ROOM = 1.2 * MM  # that a standard move leaves round its piece, for a trembling hand
+_WAYS_ON = ((0, 0), (0, 90), (-1, 90), (1, 90), (-1, 0), (1, 0))  # towards which end of a piece, and how far turned
 
 
 class PackingPuzzle(HeapGame):
@@ -87,6 +88,22 @@ pointing any way. It need not go on the very top. Whoever brings anything down l
             if anchor != piece.number
         ]
 
+    def action_count(self) -> int:
+        return len(self.pieces) ** 2 * len(_WAYS_ON) * 2
+
+    def actions(self, seat: int) -> dict[int, Move]:
+        """By the piece, the one that it goes on, how it lies there, and whether it is forced out the second way."""
+        places, actions = _places(self.pieces, self.setup.scene.size), dict[int, Move]()
+        anchors = {(layer, at): anchor for layer, on_layer in places.items() for anchor, at in on_layer}
+        for move in self.moves(seat):
+            assert isinstance(move, Put)
+            at = (move.x_mm, move.y_mm, move.yaw_deg)
+            anchor = self.pieces[anchors[self.pieces[move.piece].layer, at]]
+            way = [_on(anchor, self.setup.scene.size[0] / 3 * end, turn) for end, turn in _WAYS_ON].index(at)
+            number = ((move.piece * len(self.pieces) + anchor.number) * len(_WAYS_ON) + way) * 2
+            actions[number + (number in actions)] = move
+        return actions
+
     def missed(self, seat: int, before: Sighting, outcome: Outcome) -> None:
         self.tell(Did(seat, f"let go of the {before.topping}"))
         after = self.pieces[before.number]
@@ -118,7 +135,7 @@ def _places(pieces: tuple[Sighting, ...], size: Vector) -> dict[int | None, list
     frame, found = as_frame([piece.pose for piece in pieces]), dict[int | None, list[tuple[int, Place]]]()
     for layer in {piece.layer for piece in pieces if piece.layer}:
         higher, found[layer] = frame[frame[:, 2] > layer * size[2]], []
-        for ways in (((0, 0), (0, 90)), ((-1, 90), (1, 90), (-1, 0), (1, 0))):
+        for ways in (_WAYS_ON[:2], _WAYS_ON[2:]):
             tried = [
                 (piece.number, _on(piece, size[0] / 3 * end, turn))
                 for piece in pieces

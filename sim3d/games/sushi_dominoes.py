@@ -109,6 +109,13 @@ wins.
         step = next((step for step in self.lane(seat).next_steps() if not self.refusal(seat, step)), None)
         return [replace(step, seconds=pace) for pace in PACES_S] if step else [Timed(LONGEST_S)]
 
+    def action_count(self) -> int:
+        return len(PACES_S)
+
+    def actions(self, seat: int) -> dict[int, Move]:
+        """By pace. A push, or a wait, is number 0."""
+        return dict(enumerate(self.moves(seat)))
+
     def parse(self, seat: int, text: str) -> Move:
         return parse_move(text)
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sim3d.bots.shelf import SHELF
 from sim3d.bots.tower import Expert, Novice
 from sim3d.engine.chance import Chance
 from sim3d.engine.moves import Rolled
@@ -19,6 +20,7 @@ class SushiTower(TowerGame):
         Option("chopsticks", False, "Chopsticks", "The harder level: poke a piece out, and move it with chopsticks."),
     )
     bots = {"novice": Novice, "expert": Expert}  # noqa: RUF012
+    shelf = SHELF
     rules = f"""
 The 48 pieces stand in 16 crossed layers of three. On your turn:
 

@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass
 from typing import Any, Self
 
+from sim3d.bots.shelf import SHELF
 from sim3d.bots.tower import Expert, Novice
 from sim3d.engine.chance import Chance
 from sim3d.engine.events import Did
@@ -26,6 +27,7 @@ class WasabiTower(TowerGame):
     summary = "Ten pieces hide wasabi. Find one, and you must pull again. Lose, and you pay for each."
     options = (STRICT_TOP,)
     bots = {"novice": Novice, "expert": Expert}  # noqa: RUF012
+    shelf = SHELF
     rules = f"""
 Ten of the tower's pieces hide a wasabi with a penalty on it. On your turn, slide out any piece below the top layer, and
 open it. If it is plain, stack it on top. If it has wasabi, keep the wasabi and take another piece, and then stack them

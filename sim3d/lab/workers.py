@@ -1,30 +1,72 @@
 """Work spread over processes. Threads would not help: stepping holds the GIL."""
 
-import multiprocessing
-import signal
+import queue
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from typing import TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from typing import Any, Protocol, TypeVar
+
+from sim3d.engine.child import Child, Gone
+from sim3d.engine.errors import Unavailable
 
 T = TypeVar("T")
 R = TypeVar("R")
 
+DEATHS = 3  # of the processes given one piece of work, before it is given up
+
+
+class Workers(Protocol):
+    @property
+    def count(self) -> int: ...
+    def submit(self, work: Callable[..., R], *arguments: Any) -> Future[R]: ...
+    def close(self) -> None: ...
+
+
+class Processes:
+    """On this machine. One that dies is replaced, and its work is done again."""
+
+    def __init__(self, count: int) -> None:
+        self.count, self._closed = count, False
+        self._threads = ThreadPoolExecutor(count)
+        self._idle: queue.SimpleQueue[Child] = queue.SimpleQueue()
+        self._all: list[Child] = []
+
+    def submit(self, work: Callable[..., R], *arguments: Any) -> Future[R]:
+        return self._threads.submit(self._do, work, arguments)
+
+    def _do(self, work: Callable[..., R], arguments: tuple[Any, ...]) -> R:
+        for _ in range(DEATHS):
+            try:
+                child = self._idle.get_nowait()
+            except queue.Empty:
+                self._all.append(child := Child())
+            if self._closed:
+                child.close()
+                break
+            try:
+                result = child.call(work, *arguments)
+            except Gone:
+                continue
+            self._idle.put(child)
+            return result
+        raise Unavailable(f"A worker process died {DEATHS} times, perhaps for lack of memory. Try fewer --jobs.")
+
+    def close(self) -> None:
+        self._closed = True
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for child in self._all:
+            child.close()
+        self._threads.shutdown()
+
 
 def in_parallel(work: Callable[[T], R], items: Sequence[T], jobs: int, apart: bool = False) -> Iterator[tuple[int, R]]:
     """Each item's index and result, as they finish. One job runs in this process, unless it must be `apart`."""
-    jobs = min(jobs, len(items))
-    if jobs <= 1 and not apart:
+    if min(jobs, len(items)) <= 1 and not apart:
         yield from enumerate(map(work, items))
         return
-    others = set(multiprocessing.active_children())
-    # Ctrl-C is for this process, which then ends the others.
-    context, deaf = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_IGN)
-    with ProcessPoolExecutor(jobs, context, signal.signal, deaf) as pool:
-        try:
-            futures = {pool.submit(work, item): index for index, item in enumerate(items)}
-            for future in as_completed(futures):
-                yield futures[future], future.result()
-        except BaseException:
-            for worker in set(multiprocessing.active_children()) - others:
-                worker.terminate()
-            raise
+    workers = Processes(jobs)
+    try:
+        futures = {workers.submit(work, item): index for index, item in enumerate(items)}
+        for future in as_completed(futures):
+            yield futures[future], future.result()
+    finally:
+        workers.close()

@@ -26,6 +26,9 @@ def _load(name: str) -> Physics:
 class Level:
     name: str
 
+    def other(self, name: str) -> "Level":
+        return find_level(name)
+
     def settle(self, scene: Scene, pile: Pile) -> Outcome:
         return _load(self.name).settle(scene, pile)
 

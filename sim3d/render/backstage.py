@@ -8,15 +8,18 @@ import contextlib
 import multiprocessing
 import queue
 import signal
+import sys
 import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 
-from sim3d.bots.roster import ask, make_bot
+from sim3d.bots.guest import Forfeit
+from sim3d.bots.host import Host
+from sim3d.bots.roster import ask, make_bot, read_entrant
 from sim3d.engine.errors import BadInput
-from sim3d.engine.match import Attempt, Match, last_step, open_match, recording_of
+from sim3d.engine.match import Attempt, Match, annotate, forfeit, last_step, open_match, recording_of
 from sim3d.engine.moves import Move
 from sim3d.engine.physical import TICKS_PER_S, Aim, Glimpse, Phase
 from sim3d.engine.recording import Opening, Step
@@ -110,16 +113,24 @@ def _serve(pipe: Connection, setup: Setup, seed: int, bots: Sequence[str | None]
 
 def _host(pipe: Connection, match: Match, bots: Sequence[str | None]) -> None:
     game = match.view(0).setup.game
-    strategies = [make_bot(game, bot) if bot else None for bot in bots]
+    movers = Host(game).seat([read_entrant(game, bot) if bot else None for bot in bots])
     pipe.send(recording_of(match).opening)
     while match.to_move:
-        seat = min(match.to_move, key=lambda seat: not strategies[seat])  # bots seal their moves while people think
-        strategy = strategies[seat]
-        order = Order(seat, ask(match, seat, strategy)) if strategy else pipe.recv()
+        seat = min(match.to_move, key=lambda seat: not movers[seat])  # bots seal their moves while people think
+        mover = movers[seat]
+        try:
+            move, note = mover(match, seat) if mover else (None, "")
+        except Forfeit as fault:
+            print(f"sushi: {fault}", file=sys.stderr, flush=True)
+            forfeit(match, seat, str(fault))
+            pipe.send(last_step(match))
+            continue
+        order = Order(seat, move) if move else pipe.recv()
         if isinstance(order, Advise):
             pipe.send(Advice(ask(match, order.seat, make_bot(game, "expert"))))
         elif isinstance(order, Order):  # anything else is an aim that came too late for its move
             _perform(pipe, Attempt(match, order.seat, order.move), order.aim)
+            annotate(match, note)
             pipe.send(last_step(match))
 
 

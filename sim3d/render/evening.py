@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from sim3d.bots.roster import bot_names, make_bot
+from sim3d.bots.roster import is_ours, short_name
 from sim3d.engine.errors import BadInput
-from sim3d.engine.game import Game
 from sim3d.engine.recording import Recording
 from sim3d.engine.setup import Player, Setup
 from sim3d.engine.turns import Result
@@ -26,7 +25,12 @@ class Seat:
         return Player(self.name, self.bot is None, self.colour, self.bot, self.undo and not self.bot)
 
 
-def seats_for(game: type[Game], kinds: Sequence[str]) -> list[Seat]:
+def _title(bot: str) -> str:
+    name = short_name(bot)
+    return name[:1].upper() + name[1:]
+
+
+def seats_for(kinds: Sequence[str]) -> list[Seat]:
     """Seats for `you` and bots' names, each with a name of its own."""
     seats = []
     for index, kind in enumerate(kinds):
@@ -34,8 +38,7 @@ def seats_for(game: type[Game], kinds: Sequence[str]) -> list[Seat]:
         if kind == "you":
             seats.append(Seat("You" if twins == 1 else f"Player {nth}", index))
         else:
-            make_bot(game, kind)
-            seats.append(Seat(kind.capitalize() + (f" {nth}" if twins > 1 else ""), index, kind))
+            seats.append(Seat(_title(kind) + (f" {nth}" if twins > 1 else ""), index, kind))
     return seats
 
 
@@ -73,7 +76,8 @@ def evening_of(past: Past) -> Evening:
         raise BadInput("That game is over. Take it over from an earlier turn.")
     seats = []
     for player in setup.players:
-        bot = None if player.person else player.bot if player.bot in bot_names(setup.game) else "expert"
+        # A recording may name a user's file, and opening one must never run code.
+        bot = None if player.person else player.bot if is_ours(setup.game, player.bot or "") else "expert"
         seats.append(Seat(player.name, player.colour, bot, player.undo))
     if past.path is None and all(seats[seat].bot for seat in match.to_move):
         seat = seats[match.to_move[0]]

@@ -1,7 +1,6 @@
 """A replay drawn with no window, and written as a strip of pictures, a GIF or an MP4."""
 
 import importlib
-import importlib.util
 import io
 import itertools
 import wave
@@ -12,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from sim3d.engine.errors import Unavailable
+from sim3d.engine.extras import need
 from sim3d.engine.files import data_path, write_atomically
 from sim3d.render.clip import Clip
 from sim3d.render.screens.transport import TransportScreen
@@ -57,8 +56,8 @@ class _Tape(Speaker):
 def export(reel: Reel | Story, path: Path, clip: Clip, progress: Progress) -> None:
     suffix = path.suffix.lower()
     (size, rate), tape = FORMATS[suffix], _Tape()
-    if suffix == ".mp4" and importlib.util.find_spec("av") is None:
-        raise Unavailable("An MP4 needs PyAV: pip install 'sushi-table[video]'. A GIF needs nothing.")
+    if suffix == ".mp4":
+        need("video", "An MP4, unlike a GIF,")
     size = (size[1] * 16 // 9, size[1]) if suffix == ".png" and isinstance(reel, Story) else size
     # In software, smoothing by drawing large costs a quarter of what the fine way does.
     window = Window(None if rate else "high", (size[0] * 3 // 2, size[1] * 3 // 2) if suffix == ".gif" else size, tape)

@@ -40,6 +40,7 @@ class Shot:
     seat: int | None
     turn: int
     caption: str
+    note: str = ""
 
     @property
     def film(self) -> Film:
@@ -63,7 +64,7 @@ class Reel:
         self.seconds = 0.0
         for number, (step, (turn, caption)) in enumerate(zip(recording.steps, _captions(recording), strict=True)):
             if outcome := step.outcome:
-                self.shots.append(Shot(self.seconds, number, step.move, outcome, step.seat, turn, caption))
+                self.shots.append(Shot(self.seconds, number, step.move, outcome, step.seat, turn, caption, step.note))
                 self.seconds += outcome.film.seconds
         self._starts = [shot.start_s for shot in self.shots]
         self.turn_starts = [next(shots).start_s for _, shots in itertools.groupby(self.shots, lambda shot: shot.turn)]
@@ -128,7 +129,7 @@ class RaceReel(Reel):
             if outcome := step.outcome:
                 caption = f"{self.opening.players[seat].name} {match.view(seat).events[-1]}"
                 start_s = max(clock_s - outcome.film.seconds, was_s)
-                self.shots.append(Shot(start_s, number, step.move, outcome, seat, 0, caption))
+                self.shots.append(Shot(start_s, number, step.move, outcome, seat, 0, caption, step.note))
         self.shots.sort(key=lambda shot: shot.start_s)
         self.seconds, self._starts = min(self.seconds, self.finish_s), [shot.start_s for shot in self.shots]
 

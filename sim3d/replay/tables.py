@@ -9,6 +9,7 @@ from dataclasses import fields
 import numpy as np
 
 from sim3d.engine.errors import BadInput
+from sim3d.engine.files import as_cell
 from sim3d.engine.film import Frame, as_frame, axes_of, layers_of
 from sim3d.engine.geometry import MM, Pose, turned
 from sim3d.engine.match import Match, game_of, pile_of
@@ -88,11 +89,6 @@ def _single(scene: Scene, pile: Pile, piece: int) -> str:
     )
 
 
-def _as_text(cell: str) -> str:
-    """A spreadsheet takes these first letters for a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
-
-
 def rows_text(reel: Reel) -> str:
     """A row for each piece, at the start and after each move."""
     scene, text = reel.opening.scene, io.StringIO()
@@ -105,12 +101,12 @@ def rows_text(reel: Reel) -> str:
         joint = None if shot and shot.fell_s is not None else weakest(scene, pile, frame, quick=True)
         margin = [round(joint.margin_mm, 2), joint.layer] if joint and math.isfinite(joint.margin_mm) else ["", ""]
         move = (
-            [shot.turn, _as_text(who), _as_text(shot.caption), round(shot.start_s + shot.film.seconds, 3)]
+            [shot.turn, as_cell(who), as_cell(shot.caption), round(shot.start_s + shot.film.seconds, 3)]
             if shot
             else [0, "", "", 0]
         )
         for piece, (pose, layer) in enumerate(zip(pile.poses, layers_of(frame, scene.size[2]).tolist(), strict=True)):
-            what = [piece, _as_text(scene.topping_of(pile.toppings[piece]).name), layer + 1]
+            what = [piece, as_cell(scene.topping_of(pile.toppings[piece]).name), layer + 1]
             place = [round(metres / MM, 3) for metres in pose.at]
             rows.writerow(
                 [number, *move, *what, *place, *_angles_deg(pose), pile.loads[piece] if pile.loads else "", *margin]

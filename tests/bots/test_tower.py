@@ -3,7 +3,6 @@ import random
 import pytest
 
 import sim3d
-from sim3d.bots.tower import margin_mm
 from sim3d.engine.tower.moves import Pull, Slot, Tap
 from sim3d.lab.series import play_out
 
@@ -13,10 +12,10 @@ ONE_SAFE_PIECE = (".#.", "#.#", "##.", "#.#", "###")
 
 def test_margins_after_a_move_are_those_of_the_lever(small):
     view = small("###", "###", "###").view(0)
-    assert margin_mm(view, Slot(1, "b")) == pytest.approx(22.8, abs=0.1)
-    assert margin_mm(view, Slot(1, "a")) == pytest.approx(7.5, abs=0.1)
+    assert view.margin_mm(Slot(1, "b")) == pytest.approx(22.8, abs=0.1)
+    assert view.margin_mm(Slot(1, "a")) == pytest.approx(7.5, abs=0.1)
     # Four pieces then rest on layer 2, and the new one lies 15 mm out over the gap.
-    assert margin_mm(view, Slot(2, "a"), "a") == pytest.approx(7.5 - 15 / 4, abs=0.1)
+    assert view.margin_mm(Pull(Slot(2, "a"), "forward", "a")) == pytest.approx(7.5 - 15 / 4, abs=0.1)
 
 
 @pytest.mark.parametrize("name", ["novice", "expert"])

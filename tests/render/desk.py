@@ -101,7 +101,7 @@ class Desk:
         """Begins a game, as `sushi play` would."""
         options = {"die": False, **options} if game == "sushi-tower" else options
         game = find_game(game)
-        seats = seats_for(game, kinds.split(","))
+        seats = seats_for(kinds.split(","))
         setup = game.set_up([seat.player for seat in seats], options, scene, find_level(physics))
         self.window.play(Evening(setup, seats), seed)
 

@@ -5,7 +5,7 @@ import pytest
 
 import sim3d
 from sim3d.engine.recording import read_recording
-from sim3d.lab.series import name_players, play_out
+from sim3d.lab.series import play_out
 from sim3d.render.screens.ending import EndScreen
 from sim3d.replay.reel import read_reel
 from tests.playing import play
@@ -15,7 +15,7 @@ from tests.render.test_card_table import lettering
 
 @pytest.fixture
 def fallen(scene_file, tmp_path):
-    players = name_players(["novice", "expert"])
+    players = [sim3d.Player(bot, colour=seat, bot=bot) for seat, bot in enumerate(["novice", "expert"])]
     match = sim3d.start("sushi-tower", players, 1, options={"die": False}, scene=scene_file(*["###"] * 10))
     play(match, "pull 7b forward at 300 mm/s to b", "pull 4b forward at 300 mm/s to a", "pull 4a sideways to c")
     match.save(path := tmp_path / "fallen.sushi")

@@ -25,6 +25,17 @@ def changed(values: tuple[T, ...], place: int, value: T) -> tuple[T, ...]:
     return values[:place] + (value,) + values[place + 1 :]  # noqa: RUF005 (unpacking is slower)
 
 
+_NUMBERS: dict[Hashable, dict[Move, int]] = {}
+
+
+def _numbers(game: "TableGame") -> dict[Move, int]:
+    setup = game.setup
+    key = (type(game), len(setup.players), tuple(setup.options.values()), setup.scene)
+    if key not in _NUMBERS:
+        _NUMBERS[key] = {move: number for number, move in enumerate(dict.fromkeys(game.repertoire()))}
+    return _NUMBERS[key]
+
+
 class TableGame(Game):
     physical = False
     builder: ClassVar[type[Table]] = Table  # what `lay` is given
@@ -126,6 +137,13 @@ class TableGame(Game):
         if move in self.moves(seat):
             return None
         return (move in self.repertoire() and self.why_not(seat, move)) or f"{str(move)!r:.60} is not a legal move now."
+
+    def action_count(self) -> int:
+        return len(_numbers(self))
+
+    def actions(self, seat: int) -> dict[int, Move]:
+        numbers = _numbers(self)
+        return {numbers[move]: move for move in self.moves(seat)}
 
     def parse(self, seat: int, text: str) -> Move:
         """Illegal moves too, so that `play` can say what is wrong with them."""

@@ -1,5 +1,6 @@
 """What the games at a three-wide tower share: tapping, pulling, stacking, and who answers for a fall."""
 
+import functools
 import math
 import random
 from dataclasses import fields
@@ -15,7 +16,7 @@ from sim3d.engine.physical import Carry, Guide, Outcome, Pinch, Probe, Spot, Tas
 from sim3d.engine.pile import Pile
 from sim3d.engine.scene import Topping
 from sim3d.engine.setup import Setup
-from sim3d.engine.tower.moves import ASIDE, WAYS, Drag, Pull, Restack, Slot, Tap, beyond_the_hand, parse_move
+from sim3d.engine.tower.moves import ASIDE, WAYS, Drag, Pull, Restack, Slot, Tap, action_of, beyond_the_hand, parse_move
 from sim3d.engine.tower.stack import Stack
 from sim3d.engine.tower.view import MAX_TAPS, TowerView, imagine_pile, see
 from sim3d.engine.turns import one_loser
@@ -37,11 +38,23 @@ HOUSE_RULES = """\
 TowerMove = Tap | Pull | Drag | Restack
 
 
+@functools.cache
+def _taps(slot: Slot) -> list[Tap]:
+    return [Tap(slot), Tap(slot, firm=True)]
+
+
+@functools.cache
+def _pulls(slot: Slot, ways: tuple[str, ...], places: tuple[str, ...]) -> list[Pull]:
+    """Making hundreds of moves anew would cost more than a tap's physics."""
+    return [pull for way in ways for to in places if not beyond_the_hand(pull := Pull(slot, way, to))]
+
+
 class TowerGame(Game):
     scene = "tower"
     seats = range(1, 7)
     viewed_as: ClassVar[type[TowerView]] = TowerView  # each of its own fields is an attribute of the game
     unit: ClassVar[str] = "stacked"
+    stacks: ClassVar[bool] = True  # a piece that is pulled goes on top
 
     die: str | None = None
     committed: Slot | None = None
@@ -124,10 +137,16 @@ class TowerGame(Game):
     def moves(self, seat: int) -> list[Move]:
         if self.restacking:
             return [*map(Restack, self.places())]
-        slots, ways = self.eligible(), WAYS[:2] if self.pinch_n else WAYS
-        taps = [Tap(slot, firm) for slot in slots for firm in (False, True)] if self.may_tap(seat) else []
-        pulls = [Pull(slot, way, to) for slot in slots for way in ways for to in self.places()]
-        return [*taps, *(pull for pull in pulls if not beyond_the_hand(pull))]
+        slots, ways, places = self.eligible(), WAYS[:2] if self.pinch_n else WAYS, tuple(self.places())
+        taps = [tap for slot in slots for tap in _taps(slot)] if self.may_tap(seat) else []
+        return [*taps, *(pull for slot in slots for pull in _pulls(slot, ways, places))]
+
+    def action_count(self) -> int:
+        """A tower has at most a layer for each piece."""
+        return action_of(Tap(Slot(len(self.pile.poses) + 1, "a")))
+
+    def actions(self, seat: int) -> dict[int, Move]:
+        return {action_of(move): move for move in self.moves(seat)}
 
     def refusal(self, seat: int, move: Move) -> str | None:
         if not isinstance(move, TowerMove):

@@ -87,6 +87,19 @@ class Restack(Move):
         return f"restack to {self.to}"
 
 
+ACTIONS_PER_SLOT = 2 + len(WAYS) * len(PLACES)
+
+
+def action_of(move: Move) -> int:
+    """A standard move's number: the three restacks, and then for each slot its two taps and its nine pulls."""
+    if isinstance(move, Restack):
+        return PLACES.index(move.to)
+    assert isinstance(move, Tap | Pull)
+    slot = (move.slot.layer - 1) * len(PLACES) + PLACES.index(move.slot.place)
+    kind = move.firm if isinstance(move, Tap) else 2 + WAYS.index(move.way) * len(PLACES) + PLACES.index(move.to)
+    return len(PLACES) + slot * ACTIONS_PER_SLOT + kind
+
+
 def beyond_the_hand(move: Move) -> str | None:
     """Why no hand could make this move on any tower; None if one could."""
     if isinstance(move, Pull):

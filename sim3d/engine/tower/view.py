@@ -1,15 +1,19 @@
 """A tower as a player sees it."""
 
+import functools
 import math
 import random
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
+from sim3d.engine.errors import BadInput, whole_number
 from sim3d.engine.geometry import MM, Pose, turned
-from sim3d.engine.moves import Felt
+from sim3d.engine.lever import Point, tipping_margins
+from sim3d.engine.moves import Felt, Move
 from sim3d.engine.pile import Pile, draw_thicknesses, lay_out
 from sim3d.engine.scene import Scene
-from sim3d.engine.tower.moves import PLACES, Slot
+from sim3d.engine.tower.moves import PLACES, Pull, Restack, Slot
 from sim3d.engine.tower.stack import Stack
 from sim3d.engine.view import SEEN_DEG, SEEN_MM, View
 
@@ -36,7 +40,7 @@ class TowerView(View):
     scores: tuple[int, ...]
     aside: tuple[SeenPiece, ...]  # on the table, in the order in which they came there
 
-    @property
+    @functools.cached_property
     def layers(self) -> tuple[str, ...]:
         """The tower as a scene file would draw it, with "#" for a piece."""
         return tuple("".join(".#"[piece is not None] for piece in layer) for layer in self.stack.layers)
@@ -46,6 +50,69 @@ class TowerView(View):
         numbers = {piece.slot: piece.number for piece in self.pieces}
         layers = range(1, self.pieces[-1].slot.layer + 1)
         return Stack(tuple(tuple(numbers.get(Slot(layer, place)) for place in PLACES) for layer in layers))
+
+    def felt(self, slot: Slot) -> Felt | None:
+        """This turn's last tap of the piece."""
+        return next((tap for tap in reversed(self.taps) if tap.place == str(slot)), None)
+
+    def margins_mm(self, move: Slot | Pull | Restack | None = None) -> list[float]:
+        """For each layer but the top, how far inside its support the weight above it lies. Below 0 it tips.
+
+        With a slot, that piece is out. With a move, its piece has also been stacked.
+        """
+        if isinstance(move, Pull | Restack) and getattr(self.setup.game, "stacks", True):
+            out, shift_mm = (move.slot, move.shift_mm) if isinstance(move, Pull) else (None, 0)
+            return list(self._levers(out, move.to, shift_mm))
+        return list(self._levers(move if isinstance(move, Slot | None) else getattr(move, "slot", None), None, 0))
+
+    def margin_mm(self, move: Slot | Pull | Restack | None = None) -> float:
+        """The least of the margins. For a pull, also while the piece is in the hand."""
+        least = min(self.margins_mm(move))
+        return min(least, *self._levers(move.slot, None, 0)) if isinstance(move, Pull) else least
+
+    @functools.cached_property
+    def _levers(self) -> "_Levers":
+        return _levers_of(self.pieces, self.setup.scene.pieces.size_mm[1])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_levers"}
+
+    def risk(self, move: Move, rng: random.Random, tries: int = 8, physics: str = "statics") -> float:
+        """What if: the share of imagined towers that the move brings down. They look and feel like this one."""
+        if whole_number("tries", tries) < 1:
+            raise BadInput(f"tries must be 1 or more, not {tries}.")
+        falls = 0
+        for _ in range(tries):
+            match = self.imagine(rng, physics)
+            match.play(self.seat, move)
+            falls += match.result is not None
+        return falls / tries
+
+
+_Levers = Callable[[Slot | None, str | None, float], list[float]]
+
+
+@functools.lru_cache(maxsize=2)
+def _levers_of(pieces: tuple[SeenPiece, ...], width: float) -> _Levers:
+    """A strategy asks about hundreds of moves, and again after every tap."""
+    standing: list[dict[str, Point]] = [{} for _ in range(pieces[-1].slot.layer)]
+    for piece in pieces:
+        standing[piece.slot.layer - 1][piece.slot.place] = (piece.x_mm, piece.y_mm)
+
+    @functools.lru_cache(maxsize=4096)
+    def margins(out: Slot | None, to: str | None, shift_mm: float) -> list[float]:
+        layers = [list(layer.values()) for layer in standing]
+        if out and 0 < out.layer <= len(layers):
+            layers[out.layer - 1] = [at for place, at in standing[out.layer - 1].items() if place != out.place]
+        if to:
+            if len(layers[-1]) == len(PLACES):
+                layers.append([])
+            x, y = (sum(centre[axis] for centre in layers[-2]) / max(len(layers[-2]), 1) for axis in (0, 1))
+            across = (PLACES.index(to) - 1) * width
+            layers[-1].append((x + shift_mm, y + across) if len(layers) % 2 else (x + across, y + shift_mm))
+        return tipping_margins(layers, width)
+
+    return margins
 
 
 def see(stack: Iterable[tuple[Slot, int]], pile: Pile, scene: Scene) -> tuple[SeenPiece, ...]:

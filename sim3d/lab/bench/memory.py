@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import psutil
 
+from sim3d.engine.match import open_match
 from sim3d.engine.registry import find_game
 from sim3d.lab.bench.figures import Bench, Figure
 from sim3d.lab.bench.staged import tower
-from sim3d.lab.series import Series, name_players, play_game
+from sim3d.lab.plan import make_plan
+from sim3d.lab.series import play_here, play_out
 from sim3d.lab.workers import in_parallel
 from sim3d.physics.levels import find_level
 
@@ -18,11 +20,16 @@ WARM_UP_GAMES = 5
 def _sizes_mb(games: int) -> tuple[float, float, float]:
     """The most during a whole game; then after a few short games, and after many more."""
     process, sizes = psutil.Process(), []
-    setup = find_game("sushi-tower").set_up(name_players(["novice", "random"]), {}, None, find_level("fast"))
-    play_game(Series(setup, ("novice", "novice"), 0, 1), 0, lambda _: sizes.append(process.memory_info().rss))
-    short = Series(replace(setup, scene=tower(["###", "#.#", ".#.", "##."], ideal=False)), ("random",) * 2, 0, games)
+    game = find_game("sushi-tower")
+    for _ in play_here(
+        make_plan(game, ["novice"] * 2, 1, 0, options={}), 0, False, lambda _: sizes.append(process.memory_info().rss)
+    ):
+        pass
+    setup = game.set_up(2, {}, None, find_level("fast"))
     for seed in range(WARM_UP_GAMES + games):
-        play_game(short, seed)
+        play_out(
+            open_match(replace(setup, scene=tower(["###", "#.#", ".#.", "##."], ideal=False)), seed), ["random"] * 2
+        )
         sizes.append(process.memory_info().rss)
     return max(sizes) / 1e6, sizes[-games - 1] / 1e6, sizes[-1] / 1e6
 

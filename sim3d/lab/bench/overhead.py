@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from sim3d.bots.roster import ask, make_bot
 from sim3d.engine.match import open_match, pile_of, recording_of
@@ -23,7 +24,10 @@ def _time(trial: tuple[int, int, Full]) -> tuple[float, float]:
     height, turns, physics = trial
     game = find_game("sushi-tower")
     scene = tower(FRESH if height == len(FRESH) else legal_tower(height, random.Random(height), 5), ideal=False)
-    match = open_match(replace(game.set_up(1, {"die": False}, None, physics), scene=scene), height)
+    level: Any = physics  # it is no level that can be named
+    match = open_match(
+        replace(game.set_up(1, {"die": False}, None, find_level("full")), scene=scene, physics=level), height
+    )
     expert, played, bare = make_bot(game, "expert"), Stopwatch(), Stopwatch()
     while match.to_move and match.view(0).turns.begun <= turns:
         move, world = ask(match, 0, expert), World(scene, pile_of(match), BASELINE)

@@ -9,10 +9,10 @@ from itertools import accumulate
 import numpy as np
 
 from sim3d.engine.geometry import MM
+from sim3d.engine.lever import tipping_margins
 from sim3d.engine.pile import TOWER_GAP, lay_out
 from sim3d.engine.scene import Scene
 from sim3d.engine.scene_file import parse_scene
-from sim3d.physics.statics.layers import tipping_margins
 
 LENGTH_MM, WIDTH_MM, THICKNESS_MM = 45, 15, 12
 FRESH = ("###",) * 16

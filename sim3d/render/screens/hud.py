@@ -149,3 +149,13 @@ def draw_spots(canvas: Canvas, stage: Stage, orbit: Orbit, spots: Sequence[Spot]
     for spot in sorted(spots, key=lambda spot: spot.name == over):
         hull = outline(orbit.project(corners_of(as_frame([spot.pose]), stage.size)[0, 1::2]))
         canvas.stroke([*hull, hull[0]], *((palette.GREEN, 3) if spot.name == over else ("#fbf1dcc0", 1.5)))
+
+
+def draw_note(canvas: Canvas, y: float, note: str) -> float:
+    """What a strategy said of its move. Returns where the panel ends."""
+    if not note:
+        return y - 8
+    box = canvas.panel(Box(MARGIN, y, SIDE_WIDTH, 42 + 21 * len(canvas.wrap(note, 15, SIDE_WIDTH - 40))))
+    canvas.text("Its note", box.x + 22, box.y + 18, 12, palette.MUTED)
+    canvas.paragraph(note, box.x + 22, box.y + 40, 15, SIDE_WIDTH - 40, palette.GOLD)
+    return box.bottom

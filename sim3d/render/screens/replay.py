@@ -208,6 +208,8 @@ class ReplayScreen(TransportScreen):
         reel, shot = self.reel, self.reel.shot_at(self.seconds)
         caption = shot.caption if shot else "No move was made."
         box = canvas.panel(Box(hud.MARGIN, hud.MARGIN, hud.SIDE_WIDTH, 84 + 24 * len(canvas.wrap(caption, 17, 264))))
+        forfeited = self.seconds >= reel.seconds and reel.recording.steps and not reel.recording.steps[-1].outcome
+        hud.draw_note(canvas, box.bottom + 8, reel.recording.steps[-1].note if forfeited else shot.note if shot else "")
         turn = f"   Turn {shot.turn}" if shot and shot.turn else ""
         canvas.text(reel.title + turn, box.x + 22, box.y + 22, 14, palette.MUTED)
         canvas.text(self.heading, box.x + 22, box.y + 52, 28, palette.GOLD)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from sim3d.bots.roster import bot_names
+from sim3d.bots.roster import short_name
 from sim3d.engine.game import Game
 from sim3d.engine.options import Chosen, Option, Value
 from sim3d.engine.table.game import TableGame
@@ -34,12 +34,13 @@ class SeatScreen(Screen):
         self._game, self._earlier = game, evening
         self._setup = evening.setup if evening else game.set_up(players, {}, None, find_level(None))
         usual = ["you", *["novice"] * (len(self._setup.players) - 1)]
-        self._seats = list(evening.seats if evening else seats_for(game, usual))
-        unnamed = seats_for(game, [seat.bot or "you" for seat in self._seats])
+        self._seats = list(evening.seats if evening else seats_for(usual))
+        unnamed = seats_for([seat.bot or "you" for seat in self._seats])
         # Typed names; the others follow the seats' kinds.
         self._names = [
             seat.name if seat.name != plain.name else "" for seat, plain in zip(self._seats, unnamed, strict=True)
         ]
+        self._guests = {index: seat.bot for index, seat in enumerate(self._seats)}  # from the command line
         self._options = dict(self._setup.options)
         self._typing: int | None = None
         self._rules_open = self._undrawable = False
@@ -56,7 +57,7 @@ class SeatScreen(Screen):
 
     @property
     def seats(self) -> list[Seat]:
-        unnamed = seats_for(self._game, [seat.bot or "you" for seat in self._seats])
+        unnamed = seats_for([seat.bot or "you" for seat in self._seats])
         seats: list[Seat] = []
         for number, (seat, typed, plain) in enumerate(zip(self._seats, self._names, unnamed, strict=True), 1):
             name = typed.strip() or plain.name
@@ -155,10 +156,10 @@ class SeatScreen(Screen):
         if typing:
             canvas.slab(Box(field.x + 12 + (0 if hint else width), y + 10, 2, 22), palette.GOLD, 0)
         canvas.controls.append(Control(f"Name {number}", field, partial(self._type_in, index)))
-        kinds = [None, *bot_names(self._game)]
+        kinds = list(dict.fromkeys([None, "random", *self._game.bots, self._guests.get(index)]))
         step = 284 / len(kinds)
         for place, bot in enumerate(kinds):
-            label, button = (bot or "person").capitalize(), Box(x + 240 + place * step, y, step - 4, 42)
+            label, button = short_name(bot or "person").capitalize()[:7], Box(x + 240 + place * step, y, step - 4, 42)
             canvas.button(label, button, partial(self._seat, index, bot), seat.bot == bot, 14, f"{label} {number}")
         if not seat.bot and not self._game.race:
             canvas.button(

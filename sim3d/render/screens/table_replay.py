@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from sim3d.engine.recording import CONCEDE
 from sim3d.engine.table.spread import Spread
 from sim3d.engine.table.table import EVERYBODY, NOBODY
 from sim3d.render import palette
@@ -120,6 +121,10 @@ class TableReplayScreen(TransportScreen):
         canvas.text(f"{setup.game.title}   Turn {moment.game.begun}", box.x + 22, box.y + 22, 14, palette.MUTED)
         canvas.text("Replay", box.x + 22, box.y + 52, 28, palette.GOLD)
         y = hud.draw_scores(canvas, box.bottom + 8, setup, spread, spread.waiting)
+        made = self.story.steps_made[self.place]
+        step = self.story.recording.steps[made - 1] if made else None
+        if step and (self.viewer in (EVERYBODY, step.seat) or step.move == CONCEDE):  # a note may tell of a hand
+            y = hud.draw_note(canvas, y + 8, step.note)
         told = [earlier.caption for earlier in self.story.moments[max(self.place - 11, 0) : self.place + 1]]
         table_hud.draw_log(
             canvas, y + 8, canvas.height - 112, [*filter(None, told), *([f"{result.reason}."] if result else [])]

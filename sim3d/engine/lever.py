@@ -14,18 +14,12 @@ def tipping_margins(layers: Sequence[Sequence[Point]], width: float) -> list[flo
     A negative margin tips. Any unit of length will do.
     """
     margins: list[float] = []
-    total, count = [0.0, 0.0], 0
+    x_sum, y_sum, count = 0.0, 0.0, 0
+    spans = [[centre[1 - number % 2] for centre in layer] or [math.inf] for number, layer in enumerate(layers)]
     for number in range(len(layers) - 1, 0, -1):
         for x, y in layers[number]:
-            total, count = [total[0] + x, total[1] + y], count + 1
-        margin = math.inf
-        for layer in (number - 1, number):
-            across = 0 if layer % 2 else 1
-            places = [centre[across] for centre in layers[layer]]
-            if not places:
-                margin = -math.inf
-                break
-            load = total[across] / count
-            margin = min(margin, load - min(places) + width / 2, max(places) + width / 2 - load)
-        margins.append(margin)
+            x_sum, y_sum, count = x_sum + x, y_sum + y, count + 1
+        xs, ys = (spans[number], spans[number - 1]) if number % 2 else (spans[number - 1], spans[number])
+        x, y = x_sum / (count or 1), y_sum / (count or 1)
+        margins.append(min(x - min(xs), max(xs) - x, y - min(ys), max(ys) - y) + width / 2)
     return margins[::-1]

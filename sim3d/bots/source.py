@@ -1,0 +1,148 @@
+"""A user's strategy as data, read once: editing its file does not change a run, and a cluster can be sent it."""
+
+import ast
+import hashlib
+import importlib.abc
+import importlib.util
+import inspect
+import pickle
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+from sim3d.engine.errors import BadInput, unknown
+from sim3d.engine.files import read_text
+
+MAX_BYTES = 8 << 20
+_NEVER_BESIDE = sys.stdlib_module_names | {"sim3d", "cardgames"}
+
+
+@dataclass(frozen=True)
+class File:
+    """A Python file, a name in it, and the modules from beside it that it imports."""
+
+    path: str
+    name: str
+    text: str = field(repr=False)
+    beside: tuple[tuple[str, str], ...] = field(repr=False)  # each one's path from the file's folder, and its text
+
+    @classmethod
+    def read(cls, path: Path, name: str) -> "File":
+        text, path = read_text(path, MAX_BYTES), path.absolute()
+        found: dict[str, str] = {}
+        unread = [(path, text)]
+        while unread:
+            for module in _imported(*unread.pop()) - _NEVER_BESIDE:
+                package = path.parent / module
+                files = (
+                    package.rglob("*.py") if (package / "__init__.py").is_file() else [path.with_name(f"{module}.py")]
+                )
+                for file in files:
+                    if (key := file.relative_to(path.parent).as_posix()) not in found and file.is_file():
+                        found[key] = read_text(file, MAX_BYTES)
+                        unread.append((file, found[key]))
+        return cls(str(path), name, text, tuple(sorted(found.items())))
+
+    @property
+    def sha256(self) -> str:
+        """Of a file that stands alone, with Unix line endings, it is what sha256sum prints."""
+        return hashlib.sha256("\0".join([self.text, *(text for _, text in self.beside)]).encode()).hexdigest()
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return self.path, *(str(Path(self.path).parent / name) for name, _ in self.beside)
+
+    def load(self) -> Any:
+        """Runs the file afresh, so that nothing is left over from an earlier game."""
+        finder = _Beside(Path(self.path).parent, dict(self.beside))
+        if finder not in sys.meta_path:
+            sys.meta_path.insert(0, finder)
+        module = ModuleType(f"strategy_{self.sha256[:12]}")
+        module.__file__, sys.modules[module.__name__] = self.path, module
+        exec(_compiled(self.text, self.path), vars(module))
+        if not callable(found := vars(module).get(self.name)):
+            own = [name for name, value in vars(module).items() if getattr(value, "__module__", 0) == module.__name__]
+            raise BadInput(f"{Path(self.path).name}: {unknown('strategy', self.name, own)}")
+        return found
+
+
+@dataclass(frozen=True)
+class Pickled:
+    """A function or a class that a script or a notebook has handed over."""
+
+    path: str
+    sha256: str
+    content: bytes = field(repr=False)
+    search_path: tuple[str, ...] = field(repr=False)
+
+    @classmethod
+    def of(cls, strategy: Callable[..., Any]) -> "Pickled":
+        import cloudpickle
+
+        try:
+            content = cloudpickle.dumps(strategy)
+        except (pickle.PicklingError, TypeError, ValueError) as error:
+            raise BadInput(f"{strategy!r:.60} cannot be sent to another process: {error}.") from None
+        code = code_of(strategy)
+        path = code.co_filename if code else ""
+        # What can be imported is pickled by its name alone, so its text is added.
+        named = getattr(strategy, "__module__", "__main__") != "__main__" and Path(path).is_file()
+        digest = hashlib.sha256(content + (Path(path).read_bytes() if named else b"")).hexdigest()
+        return cls(path, digest, content, tuple(str(Path(folder).absolute()) for folder in sys.path))
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (self.path,)
+
+    def load(self) -> Any:
+        sys.path += [folder for folder in self.search_path if folder not in sys.path]
+        return pickle.loads(self.content)
+
+
+def code_of(strategy: Any) -> CodeType | None:
+    inner = inspect.unwrap(getattr(strategy, "choose", getattr(strategy, "func", strategy)))
+    return getattr(inner, "__code__", None)
+
+
+@cache
+def _compiled(text: str, path: str) -> CodeType:
+    return compile(text, path, "exec", dont_inherit=True)
+
+
+def _imported(path: Path, text: str) -> set[str]:
+    try:
+        nodes = list(ast.walk(ast.parse(text)))
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        line = f", line {error.lineno}" if isinstance(error, SyntaxError) and error.lineno else ""
+        raise BadInput(f"{path.name}{line}: {type(error).__name__}: {getattr(error, 'msg', error)}") from None
+    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module and not node.level]
+    return {name.partition(".")[0] for name in names}
+
+
+@dataclass
+class _Beside(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """Imports modules from the texts that came with a file."""
+
+    folder: Path
+    texts: Mapping[str, str]
+
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        stem = fullname.replace(".", "/")
+        for name, inside in ((f"{stem}/__init__.py", [str(self.folder / stem)]), (f"{stem}.py", None)):
+            if name in self.texts:
+                return importlib.util.spec_from_file_location(
+                    fullname, self.folder / name, loader=self, submodule_search_locations=inside
+                )
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        file = Path(module.__file__ or "")
+        exec(_compiled(self.texts[file.relative_to(self.folder).as_posix()], str(file)), vars(module))

@@ -1,0 +1,68 @@
+"""Printing what a run has found."""
+
+import json
+from pathlib import Path
+
+import msgspec
+
+from sim3d.cli.output import console, table
+from sim3d.lab import commands
+from sim3d.lab.results import Results
+from sim3d.lab.summary import Pointer, Summary, conditions, standing_cells, summarise
+from sim3d.lab.tally import Tally
+
+LISTED_GAMES, LISTED_FAULTS = 10, 5
+
+
+def print_run_json(tally: Tally, results: Results) -> None:
+    """Row by row, since there may be millions."""
+    print(json.dumps(msgspec.to_builtins(summarise(tally)), indent=2).removesuffix("\n}") + ',\n  "results": [', end="")
+    for number, row in enumerate(results):
+        print(f"{',' * (number > 0)}\n    {json.dumps(msgspec.to_builtins(row))}", end="")
+    print("\n  ]\n}")
+
+
+def print_findings(tally: Tally, results: Results, kept: Path | None) -> None:
+    out, plan, summary = console(), tally.plan, summarise(tally)
+    out.print(conditions(tally, summary), "", sep="\n")
+    if tally.games <= LISTED_GAMES:
+        listing = table(">Seed", ">Turns", "Scores", "Ending")
+        for row in results:
+            scores = " ".join("-" if score is None else str(score) for score in row.scores)
+            listing.add_row(str(row.seed), str(row.turns), scores, row.reason)
+        out.print(listing, "")
+    for setting, finding in zip(plan.settings, summary.settings, strict=True):
+        if setting.values:
+            out.print(setting.label, style="bold")
+        ranked = sorted(finding.players, key=lambda standing: -(standing.rating or 0))
+        cells = [standing_cells(standing, tally.contested) for standing in ranked]
+        listing = table("Player", *(f">{heading}" for heading in list(cells[0])[1:]))
+        for line in cells:
+            listing.add_row(*line.values())
+        out.print(listing, "")
+        for verdict in finding.verdicts:
+            out.print(verdict.text, style="bold" if verdict.verdict in ("better", "worse") else None)
+        if finding.verdicts:
+            out.print()
+    if tally.games > 1:
+        out.print("Ranges and ± are 95% intervals.")
+    if plan.seated > 1 and not tally.contested and len({player.text for player in plan.players}) > 1:
+        out.print("Nobody beat anybody. To compare players of a team game, add --alone.")
+    _print_next_steps(tally, summary, kept, next(iter(results)).recording)
+
+
+def _print_next_steps(tally: Tally, summary: Summary, kept: Path | None, recording: str | None) -> None:
+    plan, verdicts = tally.plan, [verdict for finding in summary.settings for verdict in finding.verdicts]
+    _print_pointers("Forfeits, each with a command that shows the fault:", summary.forfeits[:LISTED_FAULTS])
+    _print_pointers(f"Watch the shortest games that {plan.names[0]} lost:", summary.lost)
+    if recording and not summary.lost:
+        print(f"\nWatch one:\n  {commands.replaying_file(recording)}")
+    if (more := [verdict.more_games for verdict in verdicts if verdict.more_games]) and tally.games == plan.total:
+        print(f"\nPlay more, keeping these:\n  {commands.repeating(plan, plan.games + min(more), kept)}")
+    if any(verdict.verdict in ("better", "worse") for verdict in verdicts):
+        print(f"\nConfirm it on fresh seeds{', at full physics' * plan.game.physical}:\n  {summary.confirm}")
+
+
+def _print_pointers(heading: str, pointers: list[Pointer]) -> None:
+    if pointers:
+        print(f"\n{heading}", *(f"  {pointer.text}\n    {pointer.command}" for pointer in pointers), sep="\n")

@@ -1,0 +1,125 @@
+"""The adapter behind PettingZoo's interface, and behind Gymnasium's."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+from pettingzoo import AECEnv
+
+from sim3d.bots.roster import ask, read_entrant
+from sim3d.engine.errors import BadInput
+from sim3d.engine.match import Match, game_of
+from sim3d.lab.learning.adapter import Adapter, Observation
+
+
+def _checked(render_mode: str | None) -> str | None:
+    if render_mode not in (None, "ansi"):
+        raise BadInput(f"render_mode is None or 'ansi', not {render_mode!r}. To watch a game, save env.match.")
+    return render_mode
+
+
+class TableEnv(AECEnv):  # type: ignore[misc]
+    """Seats that choose at once, or race, are asked one after another. None of them learns anything by that."""
+
+    def __init__(self, adapter: Adapter, render_mode: str | None) -> None:
+        super().__init__()
+        self._adapter, self.render_mode = adapter, _checked(render_mode)
+        self.metadata = {"name": adapter.setup.game.id, "render_modes": ["ansi"], "is_parallelizable": False}
+        self.possible_agents = [f"player_{seat}" for seat in range(len(adapter.setup.players))]
+        self.observation_spaces = {agent: adapter.observation_space() for agent in self.possible_agents}
+        self.action_spaces = {agent: adapter.action_space() for agent in self.possible_agents}
+
+    @property
+    def match(self) -> Match:
+        return self._adapter.match
+
+    def observation_space(self, agent: str) -> gymnasium.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> gymnasium.Space[Any]:
+        return self.action_spaces[agent]
+
+    def observe(self, agent: str) -> Observation:
+        return self._adapter.observe(self.possible_agents.index(agent))
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self._adapter.reset(seed)
+        self.agents = list(self.possible_agents)
+        self.agent_selection = self.agents[0]
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self._look()
+
+    def step(self, action: Any) -> None:
+        if self.terminations[self.agent_selection]:
+            self._was_dead_step(action)
+            return
+        self._adapter.act(self.possible_agents.index(self.agent_selection), action)
+        self._look()
+
+    def _look(self) -> None:
+        result = self.match.result
+        self.rewards = {agent: self._adapter.reward(seat) for seat, agent in enumerate(self.agents)}
+        self.terminations = dict.fromkeys(self.agents, result is not None)
+        self.infos = {agent: _info(self.match, seat) for seat, agent in enumerate(self.agents)}
+        self._accumulate_rewards()
+        if self.match.to_move:
+            self.agent_selection = self.possible_agents[self.match.to_move[0]]
+
+    def render(self) -> str | None:
+        return self._adapter.describe() if self.render_mode else None
+
+    def close(self) -> None:
+        """Nothing is held open."""
+
+
+class SoloEnv(gymnasium.Env[Observation, Any]):
+    """The learner has seat 0. Who starts is drawn with the seed."""
+
+    metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
+
+    def __init__(self, adapter: Adapter, rivals: Sequence[str], render_mode: str | None) -> None:
+        self._adapter, self.render_mode = adapter, _checked(render_mode)
+        self._rivals = [read_entrant(adapter.setup.game, rival) for rival in rivals]
+        self.observation_space, self.action_space = adapter.observation_space(), adapter.action_space()
+
+    @property
+    def match(self) -> Match:
+        return self._adapter.match
+
+    def action_masks(self) -> Any:
+        """As sb3-contrib asks for them."""
+        return self._adapter.observe(0)["action_mask"].astype(bool)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """A game that a rival ends before the learner has moved is dealt again."""
+        super().reset(seed=seed)
+        while True:
+            self._adapter.reset(seed)
+            self._strategies = [rival.make(self._adapter.setup.game) for rival in self._rivals]
+            self._let_rivals_move()
+            if self.match.to_move:
+                return self._adapter.observe(0), {}
+            seed = None
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        if self.match.result:
+            return self._adapter.observe(0), 0.0, True, False, _info(self.match, 0)
+        self._adapter.act(0, action)
+        self._let_rivals_move()
+        over = not self.match.to_move
+        return self._adapter.observe(0), self._adapter.reward(0), over, False, _info(self.match, 0)
+
+    def _let_rivals_move(self) -> None:
+        while (waiting := game_of(self.match).waiting) and 0 not in waiting:
+            self.match.play(waiting[0], ask(self.match, waiting[0], self._strategies[waiting[0] - 1]))
+
+    def render(self) -> Any:
+        return self._adapter.describe() if self.render_mode else None
+
+
+def _info(match: Match, seat: int) -> dict[str, Any]:
+    result = match.result
+    return {"score": result.scores[seat], "turns": result.turns, "reason": result.reason} if result else {}

@@ -1,0 +1,183 @@
+"""Which games a run consists of. Each has a number, and depends on nothing but that and the plan."""
+
+import functools
+import itertools
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sim3d.bots.host import LIMIT_S, Host
+from sim3d.bots.roster import Entrant, read_entrant, short_name, written
+from sim3d.engine.chance import stream
+from sim3d.engine.errors import BadInput, unknown, whole_number
+from sim3d.engine.game import Game
+from sim3d.engine.phrases import within
+from sim3d.engine.scene_file import with_value
+from sim3d.engine.setup import Player, Setup
+from sim3d.physics.levels import find_level
+
+MAX_GAMES, MAX_SETTINGS, MAX_PLAYERS, MAX_SEED = 100_000_000, 1000, 32, 2**62
+SCENE_VALUES = {
+    "friction": ("pieces", "friction"),
+    "tolerance": ("pieces", "tolerance_mm"),
+    "mass": ("pieces", "mass_g"),
+    "tremor": ("hand", "tremor_mm"),
+    "table_friction": ("table", "friction"),
+}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One point of a sweep."""
+
+    values: dict[str, Any]
+    setup: Setup
+    entrants: tuple[Entrant, ...]
+
+    @property
+    def label(self) -> str:
+        return " ".join(f"{name}={written(value)}" for name, value in self.values.items())
+
+
+@dataclass(frozen=True)
+class Fixture:
+    setting: int
+    seed: int
+    seats: tuple[int, ...]  # who sits at each, by their place among the plan's players
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A deal is one seed, played at every table and setting with the seats turned all the way round.
+
+    Deals follow one another, so a longer run begins with the games of a shorter one.
+    """
+
+    players: tuple[Entrant, ...]  # as they were named, before any sweep
+    settings: tuple[Setting, ...]
+    seated: int  # at one table: all of the players, or fewer in a tournament
+    seed: int
+    games: int  # at each table, in each setting
+    limit_s: float | None  # for a move of a user's strategy; None to run it in this process
+    scene: str | None
+
+    @property
+    def game(self) -> type[Game]:
+        return self.settings[0].setup.game
+
+    @functools.cached_property
+    def names(self) -> tuple[str, ...]:
+        """Short, unless that makes different players alike. Twins are numbered."""
+        texts = [player.text for player in self.players]
+        short = [short_name(text) for text in texts]
+        names = short if len(set(short)) == len(set(texts)) else texts
+        return tuple(
+            f"{name} {names[: i + 1].count(name)}" if names.count(name) > 1 else name for i, name in enumerate(names)
+        )
+
+    @functools.cached_property
+    def tables(self) -> list[tuple[int, ...]]:
+        return list(itertools.combinations(range(len(self.players)), self.seated))
+
+    @property
+    def cells(self) -> int:
+        return len(self.settings) * len(self.tables)
+
+    @property
+    def total(self) -> int:
+        return self.games * self.cells
+
+    def fixture(self, number: int) -> Fixture:
+        game, cell = divmod(number, self.cells)
+        (deal, turn), (setting, table) = divmod(game, self.seated), divmod(cell, len(self.tables))
+        seats = list(self.tables[table])
+        if deal and len(seats) > 2:  # or one player would always follow the same neighbour
+            stream(self.seed + deal, "seating").shuffle(seats)
+        return Fixture(setting, self.seed + deal, tuple(seats[turn:] + seats[:turn]))
+
+    def setup(self, fixture: Fixture) -> Setup:
+        setting = self.settings[fixture.setting]
+        seats = (Player(self.names[i], colour=i, bot=setting.entrants[i].text) for i in fixture.seats)
+        return replace(setting.setup, players=tuple(seats))
+
+
+def make_plan(
+    game: type[Game],
+    players: Sequence[str | Callable[..., Any]],
+    games: int,
+    seed: int,
+    *,
+    options: Mapping[str, object],
+    scene: str | os.PathLike[str] | None = None,
+    physics: str | None = None,
+    sweep: Mapping[str, Sequence[Any]] | None = None,
+    tournament: bool = False,
+    alone: bool = False,
+    limit_s: float | None = LIMIT_S,
+) -> Plan:
+    """Everything that can be refused is refused here, before any game is played."""
+    if isinstance(players, str) or not isinstance(players, Sequence) or not 0 < len(players) <= MAX_PLAYERS:
+        raise BadInput(f"players is a list of 1 to {MAX_PLAYERS} strategies, such as ['expert', 'random'].")
+    if "you" in players:
+        raise BadInput("`you` needs a window: use `sushi play`, or name only bots.")
+    if not 1 <= whole_number("games", games) <= MAX_GAMES or not 0 <= whole_number("seed", seed) <= MAX_SEED:
+        raise BadInput(f"games is from 1 to {MAX_GAMES:,}, and seed from 0 to {MAX_SEED}.")
+    if limit_s is not None and not within(limit_s, 0.01, 1e6):
+        raise BadInput(f"The limit for a move is from 0.01 to 1,000,000 seconds, not {limit_s!r}.")
+    if tournament and alone:
+        raise BadInput("Players either meet in a tournament or play alone: ask for one of the two.")
+    seated = 1 if alone else game.usual_seats() if tournament else len(players)
+    if seated > len(players):
+        raise BadInput(f"A tournament of {game.title} needs {seated} players or more.")
+    if seated == len(players) > game.seats[-1]:
+        cure = "Compare them with --alone." if game.seats[-1] == 1 else "With --tournament they take it in turns."
+        raise BadInput(f"{game.title} seats {game.seating()}, not {seated}. {cure}")
+    entrants = tuple(read_entrant(game, player) for player in players)
+    base = Setting({}, game.set_up(seated, options, scene, find_level(physics)), entrants)
+    with Host(game, limit_s) as host:
+        settings = [base]
+        for name, values in (sweep or {}).items():
+            if isinstance(values, str) or not 0 < len(values := list(values)) * len(settings) <= MAX_SETTINGS:
+                raise BadInput(f"A sweep gives {name} a list of values, and has at most {MAX_SETTINGS} settings.")
+            vary = _variation(base, name, scene, host)
+            settings = [vary(setting, value) for setting in settings for value in values]
+        for entrant in dict.fromkeys(entrant for setting in settings for entrant in setting.entrants):
+            host.check(entrant)
+    if len({setting.label for setting in settings}) < len(settings):
+        raise BadInput("A sweep names one value twice.")
+    return Plan(entrants, tuple(settings), seated, int(seed), int(games), limit_s, os.fspath(scene) if scene else None)
+
+
+def _variation(base: Setting, named: str, scene: object, host: Host) -> Callable[[Setting, Any], Setting]:
+    """A parameter is given to the first player that takes it, and has not been given it by name."""
+    game, name = base.setup.game, named.strip().lower().replace("-", "_")
+    name = name.removesuffix("_mm") if name.removesuffix("_mm") in SCENE_VALUES else name
+    physical = SCENE_VALUES if base.setup.scene.letters and game.physical else {}
+    options = {option.name: option for option in game.options}
+
+    def option(setting: Setting, value: Any) -> Setting:
+        chosen = {**setting.setup.options, name: (value := options[name].read(value))}
+        setup = game.set_up(setting.setup.players, chosen, None, setting.setup.physics)
+        setup = replace(setup, scene=setting.setup.scene if scene else setup.scene)
+        for earlier in physical.keys() & setting.values.keys():
+            setup = replace(setup, scene=with_value(setup.scene, *physical[earlier], setting.values[earlier]))
+        return Setting(setting.values | {name: value}, setup, setting.entrants)
+
+    def scene_value(setting: Setting, value: Any) -> Setting:
+        changed = with_value(setting.setup.scene, *physical[name], value)
+        return Setting(setting.values | {name: float(value)}, replace(setting.setup, scene=changed), setting.entrants)
+
+    def parameter(setting: Setting, value: Any) -> Setting:
+        entrants = list(setting.entrants)
+        entrants[takers[0]] = entrants[takers[0]].given(named.strip(), value)
+        return Setting(setting.values | {named.strip(): value}, setting.setup, tuple(entrants))
+
+    if name in options or name in physical:
+        return option if name in options else scene_value
+    free = [
+        [each for each in host.parameters(player) if each not in dict(player.parameters)] for player in base.entrants
+    ]
+    if not (takers := [index for index, names in enumerate(free) if named.strip() in names]):
+        raise unknown("thing to sweep", named, dict.fromkeys([*physical, *options, *itertools.chain(*free)]))
+    return parameter

@@ -1,0 +1,118 @@
+"""A run's plots, as SVG."""
+
+import io
+import warnings
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from sim3d.bots.roster import written
+from sim3d.lab.evidence import survival
+from sim3d.lab.summary import Summary
+from sim3d.lab.tally import Record, Tally
+
+CAUSES = ("tipped", "dragged", "knocked", "dropped")
+# Okabe and Ito's colours, with dashes and hatching so that nothing rests on colour alone.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
+_DASHES, _MARKS, _HATCHES = ("-", "--", "-.", ":"), "os^Dv", ("", "///", "...", "xxx")
+_STYLE: Any = {
+    "text.parse_math": False,  # a name may hold a dollar sign
+    "svg.fonttype": "none",  # the browser draws the letters, in any script
+    "svg.hashsalt": "sushi",
+    "font.size": 11,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "figure.constrained_layout.use": True,
+}
+
+
+def _svg(height: float, draw: Callable[[Figure], None]) -> str:
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about letters that its own font lacks
+        draw(figure := Figure((9, height)))
+        figure.savefig(
+            text := io.StringIO(), format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        )
+    return text.getvalue()[text.getvalue().index("<svg") :]
+
+
+def _look(player: int) -> dict[str, Any]:
+    return {"color": _COLOURS[player % len(_COLOURS)], "linestyle": _DASHES[player % len(_DASHES)], "linewidth": 2}
+
+
+def survival_curves(names: Sequence[str], records: Sequence[Record]) -> str:
+    def draw(figure: Figure) -> None:
+        axes, lines = figure.subplots(), list[Any]()
+        for player, record in enumerate(records):
+            lines += axes.step(
+                *zip(*survival(record.ended, record.outlived), strict=True), where="post", **_look(player)
+            )
+        axes.set(xlabel="Turn", ylabel="Has not ended the game", xlim=0, ylim=(0, 1.03))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        figure.legend(lines, names, loc="outside right upper")
+
+    return _svg(3.6, draw)
+
+
+def sweep_plot(tally: Tally, summary: Summary, measure: str, label: str) -> str:
+    """One swept number has an axis of its own. Anything else is set out in the order given."""
+    settings = [list(setting.values.values()) for setting in tally.plan.settings]
+    numeric = all(len(values) == 1 and type(values[0]) in (int, float) for values in settings)
+    places = [values[0] if numeric else place for place, values in enumerate(settings)]
+    order = sorted(range(len(places)), key=places.__getitem__)
+
+    def draw(figure: Figure) -> None:
+        axes, lines = figure.subplots(), list[Any]()
+        for player in range(len(tally.plan.names)):
+            standings = [summary.settings[setting].players[player] for setting in order]
+            values = [getattr(standing, measure) for standing in standings]
+            bounds = [
+                getattr(each, f"{measure}_interval") or (value, value)
+                for each, value in zip(standings, values, strict=True)
+            ]
+            errors = [[abs(ends[end] - value) for ends, value in zip(bounds, values, strict=True)] for end in (0, 1)]
+            lines.append(
+                axes.errorbar(
+                    sorted(places), values, errors, marker=_MARKS[player % len(_MARKS)], capsize=4, **_look(player)
+                )
+            )
+        axes.set_xticks(
+            places, [", ".join(map(written, values)) for values in settings], rotation=45 * (len(places) > 8)
+        )
+        axes.set(xlabel=", ".join(tally.plan.settings[0].values), ylabel=label)
+        if measure == "win_rate":
+            axes.set_ylim(-0.02, 1.02)
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
+        figure.legend(lines, tally.plan.names, loc="outside right upper")
+
+    return _svg(3.6, draw)
+
+
+def falls_by_layer(falls: dict[str, Counter[tuple[str, int]]]) -> str:
+    """A panel for each player, drawn the way up that a tower stands."""
+    rows = -(-len(falls) // 4)
+    layers = range(max(layer for counts in falls.values() for _, layer in counts) + 1)
+
+    def draw(figure: Figure) -> None:
+        panels, bars = figure.subplots(rows, min(len(falls), 4), sharex=True, sharey=True, squeeze=False).ravel(), {}
+        for axes, (name, counts) in zip(panels, falls.items(), strict=False):
+            for place, cause in enumerate(CAUSES):
+                if any(each == cause for each, _ in counts):
+                    left = [sum(counts[earlier, layer] for earlier in CAUSES[:place]) for layer in layers]
+                    look: dict[str, Any] = {"color": _COLOURS[place], "hatch": _HATCHES[place], "edgecolor": "white"}
+                    bars[cause] = axes.barh(layers, [counts[cause, layer] for layer in layers], left=left, **look)
+            axes.set(title=name, xlabel="Falls")
+            for axis in (axes.xaxis, axes.yaxis):
+                axis.set_major_locator(MaxNLocator(integer=True))
+        for spare in panels[len(falls) :]:
+            spare.set_visible(False)
+        panels[0].set(ylabel="Layer", ylim=(-0.6, layers[-1] + 0.6))
+        figure.legend(list(bars.values()), list(bars), loc="outside right upper")
+
+    return _svg(4 * rows, draw)

@@ -1,0 +1,49 @@
+"""What is kept of one game, and of the software that played it."""
+
+import functools
+import platform
+from dataclasses import dataclass
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Fault:
+    player: int
+    message: str
+
+
+@dataclass(frozen=True)
+class Fall:
+    cause: str
+    layer: int
+
+
+@dataclass(frozen=True)
+class Row:
+    """A player is known by their place in the list of players, wherever they sat. One who sat out has None."""
+
+    seed: int
+    setting: dict[str, Any]
+    seats: tuple[int, ...]
+    turns: int
+    scores: tuple[int | None, ...]
+    payoffs: tuple[float | None, ...]
+    winners: tuple[int, ...]
+    reason: str
+    last: int  # who made the last move
+    forfeit: Fault | None
+    fall: Fall | None
+    recording: str | None = None
+
+
+@functools.cache
+def versions() -> dict[str, str]:
+    """Of all that a game's course may depend on."""
+    found = {"python": ".".join(platform.python_version_tuple()[:2])}
+    for name in ("sushi-table", "pybullet", "pybullet-arm64", "numpy", "scipy"):
+        try:
+            found[name] = version(name)
+        except PackageNotFoundError:
+            continue
+    return found

@@ -1,0 +1,34 @@
+"""A run as CSV: a line for each player of each game."""
+
+import csv
+from collections.abc import Iterable
+from pathlib import Path
+
+from sim3d.engine.files import as_cell, drafting
+from sim3d.lab.plan import Plan
+from sim3d.lab.rows import Row
+
+
+def write_csv(path: Path, plan: Plan, rows: Iterable[Row]) -> None:
+    swept = list(plan.settings[0].values)
+    with drafting(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark
+        sheet = csv.writer(file)
+        columns = "player seat won score payoff turns reason forfeit cause layer recording"
+        sheet.writerow(["game", "seed", *map(as_cell, swept), *columns.split()])
+        for number, row in enumerate(rows, 1):
+            for seat, player in enumerate(row.seats):
+                fault = row.forfeit.message if row.forfeit and row.forfeit.player == player else ""
+                fall = (row.fall.cause, row.fall.layer) if row.fall and row.last == player else ("", "")
+                own = (plan.names[player], seat, int(player in row.winners), row.scores[player], row.payoffs[player])
+                cells = (
+                    number,
+                    row.seed,
+                    *row.setting.values(),
+                    *own,
+                    row.turns,
+                    row.reason,
+                    fault,
+                    *fall,
+                    row.recording,
+                )
+                sheet.writerow([as_cell(cell) if isinstance(cell, str) else cell for cell in cells])

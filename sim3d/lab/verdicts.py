@@ -1,0 +1,93 @@
+"""What a run has shown: each player's standing, and whether one is better than another."""
+
+from dataclasses import dataclass
+
+from sim3d.lab import evidence
+from sim3d.lab.evidence import Interval, Mean
+from sim3d.lab.tally import Duel, Record, Tally
+
+
+@dataclass(frozen=True)
+class Standing:
+    name: str
+    games: int
+    wins: int
+    win_rate: float
+    win_rate_interval: Interval
+    forfeits: int
+    mean_score: float
+    mean_score_interval: Interval | None
+    mean_turns: float
+    mean_turns_interval: Interval | None
+    rating: float | None
+    rating_interval: Interval | None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    player: int
+    rival: int
+    verdict: str  # "better", "worse", "cannot tell" or "withheld"
+    lead: float  # in the share of games won, from -1 to 1
+    lead_interval: Interval
+    deals: int
+    forfeits: int
+    more_games: int | None  # to add to `--games`
+    text: str
+
+
+def _merged(means: list[Mean]) -> Mean:
+    return Mean(*(sum(values) for values in zip(*(vars(mean).values() for mean in means), strict=True)))
+
+
+def standings(tally: Tally, setting: int | None = None) -> list[Standing]:
+    """In one setting, or over all."""
+    plan, chosen = tally.plan, slice(None) if setting is None else slice(setting, setting + 1)
+    rated = plan.seated < len(plan.players)
+    ratings = evidence.ratings(tally.points[chosen].sum(axis=0)) if rated else [(None, None)] * len(plan.players)
+    table = []
+    for player, (name, rating) in enumerate(zip(plan.names, ratings, strict=True)):
+        records: list[Record] = [each[player] for each in tally.records[chosen]]
+        wins, score, turns = (
+            _merged([getattr(record, part) for record in records]) for part in ("wins", "score", "turns")
+        )
+        forfeits = sum(record.forfeits for record in records)
+        figures = (wins.value, wins.rate_interval, forfeits, score.value, score.interval, turns.value, turns.interval)
+        table.append(Standing(name, wins.games, round(wins.total), *figures, *rating))
+    return table
+
+
+def verdicts(tally: Tally, setting: int) -> list[Verdict]:
+    """Of the first player against each other. They share the 5%, with each other and with those of other settings."""
+    plan = tally.plan
+    alpha = evidence.ALPHA / max((len(plan.players) - 1) * len(plan.settings), 1)
+    if plan.seated > 1 and not tally.contested:  # a team has one result
+        return []
+    duels = ((rival, tally.duels[setting, 0, rival]) for rival in range(1, len(plan.players)))
+    return [_judge(tally, rival, duel, alpha) for rival, duel in duels if duel.games]
+
+
+def _judge(tally: Tally, rival: int, duel: Duel, alpha: float) -> Verdict:
+    plan, deals = tally.plan, duel.played.total()
+    name, other = plan.names[0], plan.names[rival]
+    ways = {evidence.direction(leads, alpha) for leads in (duel.worst, duel.best)}
+    lead, (low, high), more = evidence.mean_of(duel.played), evidence.lead_interval(duel.played, alpha), None
+    if len(ways) > 1:
+        word, said = "withheld", f"No verdict on {name} against {other}: the forfeits could change it."
+    elif ways != {0}:
+        word = "better" if ways == {1} else "worse"
+        said = f"{name} is {word} than {other}."
+    else:
+        more = _rounded_up(evidence.more_deals(duel.played, alpha)) * plan.seated
+        small = f" for a lead of {100 * evidence.LEAST_LEAD:.0f} points" * (abs(lead) < evidence.LEAST_LEAD)
+        word, said = "cannot tell", f"{name} against {other}: cannot tell yet, about {more} more games{small}."
+    share = "deals won" if plan.seated == 1 else "win rate"
+    size = f"Lead in {share}: {100 * lead:+.0f} points ({100 * low:+.0f} to {100 * high:+.0f})"
+    basis = f"{deals} deal{'s' * (deals != 1)}, {duel.forfeits} forfeit{'s' * (duel.forfeits != 1)}"
+    return Verdict(0, rival, word, lead, (low, high), deals, duel.forfeits, more, f"{said} {size}, from {basis}.")
+
+
+def _rounded_up(count: int) -> int:
+    """To two figures."""
+    step: int = 10 ** max(len(str(count)) - 2, 0)
+    return -(-count // step) * step

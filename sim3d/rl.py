@@ -1,0 +1,46 @@
+"""The games as environments for reinforcement learning; see docs/learning.md. It needs the extra `rl`."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+from sim3d.engine.extras import need
+
+need("rl", "sim3d.rl")
+
+from sim3d.engine.errors import BadInput  # noqa: E402
+from sim3d.engine.registry import find_game  # noqa: E402
+from sim3d.lab.learning.adapter import Adapter, Observer, strategy  # noqa: E402
+from sim3d.lab.learning.envs import SoloEnv, TableEnv  # noqa: E402
+
+__all__ = ["env", "solo_env", "strategy"]
+
+
+def env(
+    game: str,
+    players: int | None = None,
+    *,
+    options: Mapping[str, object] | None = None,
+    scene: str | os.PathLike[str] | None = None,
+    physics: str | None = None,
+    observer: Observer | None = None,
+    render_mode: str | None = None,
+) -> TableEnv:
+    """A PettingZoo AEC environment, with an agent at every seat."""
+    return TableEnv(Adapter(game, players, options, scene, physics, observer), render_mode)
+
+
+def solo_env(
+    game: str,
+    rivals: Sequence[str] | None = None,
+    *,
+    options: Mapping[str, object] | None = None,
+    scene: str | os.PathLike[str] | None = None,
+    physics: str | None = None,
+    observer: Observer | None = None,
+    render_mode: str | None = None,
+) -> SoloEnv:
+    """A Gymnasium environment. By default the learner is alone, or has as few random rivals as the game allows."""
+    if isinstance(rivals, str):
+        raise BadInput(f"rivals is a list, such as [{rivals!r}].")
+    rivals = ["random"] * (find_game(game).seats[0] - 1) if rivals is None else rivals
+    return SoloEnv(Adapter(game, 1 + len(rivals), options, scene, physics, observer), rivals, render_mode)
