@@ -6,6 +6,7 @@ The policy scores every action by its slot's features, with one row of weights f
 """
 
 import argparse
+from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from typing import Any
@@ -36,15 +37,14 @@ def reward(seed: int, weights: Weights) -> float:
     return payoff
 
 
-def train(rounds: int, tried: int) -> Weights:
+def train(rounds: int, tried: int, each: Callable[..., Iterable[float]]) -> Weights:
     rng, mean, spread = np.random.default_rng(0), np.zeros((3, 13)), np.ones((3, 13))
-    with ProcessPoolExecutor(2) as pool:
-        for number in range(rounds):
-            candidates = rng.normal(mean, spread, (tried, *mean.shape))
-            rewards = np.array(list(pool.map(partial(reward, number), candidates)))
-            best = candidates[np.argsort(-rewards, kind="stable")[: tried // 5]]
-            mean, spread = best.mean(axis=0), best.std(axis=0) + 0.1
-            print(f"Round {number + 1}: {96 * rewards.mean():.1f} pieces a game")
+    for number in range(rounds):
+        candidates = rng.normal(mean, spread, (tried, *mean.shape))
+        rewards = np.array(list(each(partial(reward, number), candidates)))
+        best = candidates[np.argsort(-rewards, kind="stable")[: tried // 5]]
+        mean, spread = best.mean(axis=0), best.std(axis=0) + 0.1
+        print(f"Round {number + 1}: {96 * rewards.mean():.1f} pieces a game")
     return mean
 
 
@@ -54,6 +54,7 @@ if __name__ == "__main__":
     parser.add_argument("--tried", type=int, default=40)
     parser.add_argument("--physics", default="fast", help="for the games against random")
     asked = parser.parse_args()
-    learnt = rl.strategy(partial(policy, train(asked.rounds, asked.tried)))
+    with ProcessPoolExecutor(2) as pool:
+        learnt = rl.strategy(partial(policy, train(asked.rounds, asked.tried, pool.map)))
     found = sim3d.run("sushi-tower", [learnt, "random"], 40, 1000, options=OPTIONS, physics=asked.physics, jobs=2)
     print(found["settings"][0]["verdicts"][0]["text"])

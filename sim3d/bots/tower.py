@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sim3d.bots.shelf.zwick import leaves_a_loss
 from sim3d.engine.menu import worth
 from sim3d.engine.moves import Move
 from sim3d.engine.physical import MAX_PULL_MM_S
 from sim3d.engine.table.piece_game import less
-from sim3d.engine.tower.moves import PLACES, STANDARD_MM_S, Pull, Restack, Tap
+from sim3d.engine.tower.moves import STANDARD_MM_S, Pull, Restack, Tap
 from sim3d.engine.tower.view import MAX_TAPS, SeenPiece, TowerView
 
 
@@ -45,18 +46,21 @@ class _Prospect:
 
 
 class Expert:
-    """Works out which pieces the tower can spare, feels for a loose one, and stacks it where it balances best."""
+    """Searches the ideal game for the pieces worth having, and feels for a loose one among them. If it must take a
+    tight one, it first tries the likeliest on imagined towers."""
 
     SAFE_MM = 3.0  # a smaller margin is gone in the sway of the pull
     LIGHT_TAPS = 8
     FREE_MM = 1.0  # a piece that a light tap moves less than this has something resting on it
+    TRIED = 4  # tight pieces
 
-    def __init__(self) -> None:
+    def __init__(self, foresight: float = 0.15, tries: int = 6) -> None:
+        self._foresight, self._tries = foresight, int(tries)
         self._tight_on_turn: dict[int, int] = {}
 
     def choose(self, view: TowerView, moves: Sequence[Move], rng: random.Random) -> Move:
-        if places := [move.to for move in moves if isinstance(move, Restack)]:
-            return Restack(max(places, key=lambda place: view.margin_mm(Restack(place))))
+        if restacks := [move for move in moves if isinstance(move, Restack)]:
+            return max(restacks, key=view.margin_mm)
         turn = view.turns.begun
         self._tight_on_turn |= {tap.piece: turn for tap in view.taps if not tap.loose}
         everything = [self._weigh(view, piece, rng) for piece in _takeable(view, moves)]
@@ -76,22 +80,36 @@ class Expert:
             if unpushed := [prospect for prospect in prospects if prospect.piece.number not in firm]:
                 return Tap(unpushed[0].piece.slot, firm=True)
         slips = {number: tap.slip_mm for number, tap in firm.items()}
-        easiest = max(prospects, key=lambda prospect: slips.get(prospect.piece.number, 0.3))
-        return self._pull(view, moves, easiest.piece, brisk=True)
+        prospects.sort(key=lambda prospect: -slips.get(prospect.piece.number, 0.3))
+        pulls = [self._pull(view, moves, prospect.piece, brisk=True) for prospect in prospects[: self.TRIED]]
+        if len(pulls) == 1 or self._tries < 1 or view.setup.options.get("chopsticks"):  # which statics cannot judge
+            return pulls[0]
+        risks = {pull: view.risk(pull, rng, self._tries) for pull in pulls}
+        view.note(
+            "Nothing felt loose. Imagined falls: " + ", ".join(f"{p.slot} {risk:.0%}" for p, risk in risks.items())
+        )
+        return min(risks, key=risks.__getitem__)
 
     def _weigh(self, view: TowerView, piece: SeenPiece, rng: random.Random) -> _Prospect:
-        margin = view.margin_mm(piece.slot)
-        fellows = sum(other.slot.layer == piece.slot.layer for other in view.pieces)
+        slot, layers = piece.slot, view.layers
+        margin, full = view.margin_mm(slot), layers[slot.layer - 1] == "###"
         # One piece of a full layer is nearly always loose. Of a pair, the side piece is if the load is on the middle.
-        promise = (1.0 if fellows == len(PLACES) else 0.8) + 0.01 * piece.slot.layer + 0.02 * min(margin, 10)
+        promise = (1.0 if full else 0.8) + 0.01 * slot.layer + 0.02 * min(margin, 10)
+        if (
+            slot.layer == len(layers) - 1 and layers[-1] != "###"
+        ):  # it feels loose under so little, and takes that along
+            promise -= 0.6
         if view.setup.options.get("chopsticks"):  # they pull slowly and lengthwise, which drags a light top along
-            promise += 0.5 * (piece.slot.place == "b") - 1.0 * (piece.slot.layer >= len(view.layers) - 2)
+            promise += 0.5 * (slot.place == "b") - 1.0 * (slot.layer >= len(layers) - 2)
         if piece.number in self._tight_on_turn:
             promise -= 1 / (1 + 0.1 * (view.turns.begun - self._tight_on_turn[piece.number]))
         return _Prospect(piece, margin, promise + self._desire(view, piece) + 0.1 * rng.random())
 
     def _desire(self, view: Any, piece: SeenPiece) -> float:
-        return 0.0
+        """Against one rival, for a move that wins the ideal game. Alone, for one that leaves its layer another."""
+        if view.turns.seats == 1:
+            return self._foresight * (piece.slot.place != "b" and view.layers[piece.slot.layer - 1] == "###")
+        return self._foresight * 2 * (view.turns.seats == 2 and leaves_a_loss(view, piece.slot))
 
     def _pull(self, view: TowerView, moves: Sequence[Move], piece: SeenPiece, brisk: bool) -> Move:
         """A tight piece comes out like a tablecloth: fast. A side piece leaves sideways, or it twists the tower."""

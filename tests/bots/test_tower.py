@@ -3,6 +3,7 @@ import random
 import pytest
 
 import sim3d
+from sim3d.bots.shelf import SHELF, zwick
 from sim3d.engine.tower.moves import Pull, Slot, Tap
 from sim3d.lab.series import play_out
 
@@ -40,3 +41,45 @@ def test_bots_play_to_the_end_and_a_seed_repeats_their_game(small, bots):
 def test_an_unknown_bot_names_the_nearest():
     with pytest.raises(sim3d.BadInput, match="Did you mean 'expert'"):
         sim3d.bot("sushi-tower", "exprt")
+
+
+def test_the_ideal_game_is_won_exactly_where_zwick_proved():
+    won = [n for n in range(2, 20) if zwick.wins((n - 1, 0, 0), True)]
+    assert won == [2, 4, 5, 7, 8, 10, 11, 13, 14, 16, 17, 19]
+
+
+def test_of_sixteen_layers_only_a_middle_wins_the_opening(small):
+    view = small(*["###"] * 16, physics="statics", strict_top=True).view(0)
+    assert [zwick.leaves_a_loss(view, Slot(5, place)) for place in "abc"] == [False, True, False]
+
+
+@pytest.mark.parametrize("name", SHELF)
+@pytest.mark.parametrize("game", ["sushi-tower", "wasabi-tower", "menu-tower"])
+def test_the_shelf_plays_every_wide_tower_without_a_forfeit(scene_file, game, name):
+    scene = scene_file(*["###"] * 6, pieces="tolerance_mm = 0.03")
+    found = sim3d.run(
+        game,
+        [name, name],
+        1,
+        1,
+        scene=scene,
+        options={"die": False} if game == "sushi-tower" else {},
+        physics="statics",
+        limit=None,
+    )
+    assert found["results"][0]["turns"] > 1
+
+
+@pytest.mark.parametrize(("name", "middle"), [("middles", True), ("sides", False)])
+def test_middles_and_sides_feel_first_for_what_they_are_named_after(small, name, middle):
+    match = small(players=1)
+    taps = [sim3d.bot("sushi-tower", name)(match.view(0), match.moves(0), random.Random(seed)) for seed in range(8)]
+    assert {tap.slot.place == "b" for tap in taps} == {middle}
+
+
+def test_a_what_if_tells_a_fatal_pull_from_a_safe_one_and_changes_nothing(small):
+    match = small("###", "#.#", "###", "###", players=1, pieces="tolerance_mm = 0.03")
+    view, rng = match.view(0), random.Random(0)
+    assert view.risk(Pull(Slot(2, "a"), "sideways", "b"), rng) == 1
+    assert view.risk(Pull(Slot(3, "a"), "sideways", "b", 300), rng) < 0.5
+    assert match.view(0) == view

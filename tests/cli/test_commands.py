@@ -1,23 +1,10 @@
-import json
-import os
 import subprocess
 import sys
 
 import pytest
 
 import sim3d
-
-
-def sushi(*arguments, **environment):
-    env = {name: value for name, value in os.environ.items() if name != "DISPLAY"} | environment
-    command = [sys.executable, "-m", "sim3d", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", env=env, timeout=300)
-
-
-def as_json(*arguments):
-    done = sushi(*arguments, "--json")
-    assert (done.returncode, done.stderr) == (0, "")
-    return json.loads(done.stdout)
+from tests.shell import as_json, sushi
 
 
 def test_games_lists_and_filters():
@@ -44,7 +31,7 @@ def test_run_turns_the_seats_and_gives_the_same_with_two_jobs(scene_file, tmp_pa
     arguments += ["--option", "die=off", "--record", tmp_path / "my games"]
     report = as_json(*arguments)
     assert as_json(*arguments, "--jobs", 2) == report
-    assert [row["seed"] for row in report["results"]] == [10, 11, 12, 13]
+    assert [row["seed"] for row in report["results"]] == [10, 10, 11, 11]
     for index, player in enumerate(report["players"]):
         assert player["wins"] == sum(index in row["winners"] for row in report["results"]) == 4 * player["win_rate"]
     seats = []

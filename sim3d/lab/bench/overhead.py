@@ -13,6 +13,7 @@ from sim3d.engine.registry import find_game
 from sim3d.lab.bench.figures import Bench, Figure, Stopwatch
 from sim3d.lab.bench.staged import FRESH, legal_tower, tower
 from sim3d.physics.full import Full
+from sim3d.physics.levels import find_level
 from sim3d.physics.solver import BASELINE
 from sim3d.physics.world import World
 
