@@ -32,6 +32,7 @@ class TakeLast(TableMove):
 class BentoBox(CardGame):
     id, title, japanese = "bento-box", "Bento Box", "お弁当"
     summary = "Draft a card that you can see, and a neighbour that you cannot."
+    minutes = 5
     seats = range(2, 4)
     rules = f"""
 The cards lie in three rows of six, face up and face down by turns. On your turn, take a face-up card, and with it the

@@ -53,6 +53,7 @@ def phrases(card: Card) -> tuple[Move, ...]:
 class CardStory(CardGame):
     id, title, japanese = "card-story", "Card Story", "カード芝居"
     summary = "Repeat a growing story from memory, and add to it."
+    minutes = 10
     seats = range(2, 5)
     options = (Option("free_text", False, "Free text", "Write your own parts, and judge each other's recitals."),)
     rules = """

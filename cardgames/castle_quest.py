@@ -11,6 +11,7 @@ ALL_TREASURE = 21
 class CastleQuest(CardGame):
     id, title, japanese = "castle-quest", "Castle Quest", "クエスト"
     summary = "Open room after room for treasure, and leave before the monsters get you."
+    minutes = 3
     seats = range(1, 5)
     rules = """
 The Cucumber 6 lies face up, with the other cards face down round it as a castle. On each turn, turn up a room beside

@@ -14,6 +14,7 @@ class Claim(TableMove):
 class Conscription(CardGame):
     id, title, japanese = "conscription", "Conscription", "徴兵"
     summary = "Claim one card from every column, and spoil your rivals' sets."
+    minutes = 5
     seats = range(2, 4)
     rules = f"""
 All the cards lie face up, and each player has six tokens. On your turn, put a token on a free card, in a column where

@@ -72,6 +72,7 @@ EFFECTS = {  # the number played: its option, what it asks, and the numbers that
 class Diet(CardGame):
     id, title, japanese = "diet", "Diet", "ダイエット"
     summary = "Lay your suit out like dominoes, on a table that is too small."
+    minutes = 5
     seats = range(2, 4)
     options = (
         Option("wrap", False, "1 meets 6", "A 1 and a 6 may touch."),

@@ -9,6 +9,7 @@ class Discard(TableMove):
 class FirstOut(CardGame):
     id, title, japanese = "first-out", "First Out", "あがり"
     summary = "Shed your hand by playing one higher or one lower than the pile."
+    minutes, for_children = 3, True
     seats = range(2, 4)
     rules = """
 Each player is dealt three cards, and one more is turned up to begin the pile. On your turn, discard a card whose

@@ -26,6 +26,7 @@ class Ask(TableMove):
 class Fishing(CardGame):
     id, title, japanese = "fishing", "Fishing", "釣り"
     summary = "Ask a rival for a number, and land all three of it."
+    minutes, for_children = 5, True
     seats = range(2, 4)
     options = (Option("go_again", False, "Go again", "Take another turn whenever a rival hands cards over."),)
     rules = """

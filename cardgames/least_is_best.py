@@ -30,6 +30,7 @@ class Ready(TableMove):
 class LeastIsBest(CardGame):
     id, title, japanese = "least-is-best", "Least Is Best", "賭ける"
     summary = "Swap cards that nobody can see, and bet that yours are the lowest."
+    minutes = 3
     seats = range(3, 5)
     options = (Option("peek", False, "Peek", "House rule: look at your three cards once, at the deal."),)
     rules = """

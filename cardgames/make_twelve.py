@@ -6,6 +6,7 @@ GOAL = 12
 class MakeTwelve(CardGame):
     id, title, japanese = "make-twelve", "Make Twelve", "十二"
     summary = "Draw towards twelve without going over. One card of yours is hidden."
+    minutes = 3
     seats = range(2, 5)
     rules = """
 Each player is dealt one card face down and one face up. On your turn, draw another face up, or pass. Once your face-up

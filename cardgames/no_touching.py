@@ -16,6 +16,7 @@ STANDARD = tuple(Throw(hundredths / 100) for hundredths in range(120, 341))
 class NoTouching(CardGame):
     id, title, japanese = "no-touching", "No Touching!", "当たらずに"
     summary = "Toss a card down a row of targets, and land it just short of a high one."
+    minutes, for_children = 5, True
     seats = range(1, 5)
     rules = """
 Six cards lie in a row as targets, from 1 to 6. In each of three rounds you toss three cards at them. A toss scores the

@@ -7,6 +7,7 @@ ROUNDS = 3
 class Oinker(CardGame):
     id, title, japanese = "oinker", "Oinker", "ブタ"
     summary = "Keep drawing pairs for points, until you stop or a 1 takes them away."
+    minutes = 3
     seats = range(2, 5)
     rules = """
 Everybody has three turns. On yours, shuffle the deck and turn up two cards. Go on turning up two at a time, or stop

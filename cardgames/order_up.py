@@ -30,6 +30,7 @@ def guesses(mode: str) -> dict[Card, Guess]:
 class OrderUp(CardGame):
     id, title, japanese = "order-up", "Order Up", "注文"
     summary = "Call the deck card by card. One slip, and you start again."
+    minutes, for_children = 5, True
     seats = range(1, 2)
     options = (
         Option("goal", 6, "Goal", "How many cards to call in a row.", range(1, 19)),

@@ -9,6 +9,7 @@ MAX_ATTEMPTS = 1000
 class RememberThree(CardGame):
     id, title, japanese = "remember-three", "Remember Three", "覚え三"
     summary = "The game of pairs, but you must find all three of a number."
+    minutes, for_children = 5, True
     seats = range(2, 5)
     rules = """
 The cards lie face down in three rows of six. On your turn, turn up three. If they are the same number, keep them and

@@ -9,6 +9,7 @@ Line = tuple[int, int]  # 0 and a column, or 1 and a row
 class RowsOfTwelve(CardGame):
     id, title, japanese = "rows-of-twelve", "Rows of Twelve", "十二並び"
     summary = "Build a crossword of numbers, and finish the lines that add up to twelve."
+    minutes = 10
     seats = range(1, 4)
     rules = """
 Each player is dealt three cards, and one is turned up on the table. On your turn, lay a card beside another, then

@@ -10,6 +10,7 @@ class Keep(TableMove):
 class SushiBelt(CardGame):
     id, title, japanese = "sushi-belt", "Sushi Belt", "回転寿司"
     summary = "Keep one card and send the rest of your hand round the table."
+    minutes = 5
     seats = range(2, 4)
     rules = f"""
 All the cards are dealt out. In each round everybody keeps one card, face down, and passes the rest of their hand to

@@ -31,6 +31,7 @@ def outside(chair: Chair, by: float, of: Cell | None = None) -> tuple[float, flo
 class TheBigTable(CardGame):
     id, title, japanese = "the-big-table", "The Big Table", "大きなテーブル"
     summary = "Uncover the dishes, and seat your guests where they see the best."
+    minutes = 10
     seats = range(2, 5)
     options = (Option("all_seats", False, "Sixteen seats", "A corner card seats two guests, one on each side."),)
     rules = """

@@ -27,6 +27,7 @@ class Bid(TableMove):
 class TheBluffs(CardGame):
     id, title, japanese = "the-bluffs", "The Bluffs", "はったり"
     summary = "Play two cards in secret. The highest number that nobody matched scores."
+    minutes = 5
     seats = range(2, 4)
     rules = """
 In each of three rounds, everybody lays two cards face down, and all are turned up together. The highest card that

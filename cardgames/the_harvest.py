@@ -43,6 +43,7 @@ def sevens(held: frozenset[Card]) -> list[Move]:
 class TheHarvest(CardGame):
     id, title, japanese = "the-harvest", "The Harvest", "あつまり"
     summary = "Trade cards across the table to gather sets that add up to seven."
+    minutes = 10
     seats = range(2, 4)
     rules = """
 Each player is dealt two cards face up. On your turn:

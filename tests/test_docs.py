@@ -38,5 +38,8 @@ def test_the_rules_in_the_manual_are_the_games_own():
 
 def test_the_example_game_conforms(tmp_path):
     (tmp_path / "high_card.py").write_text(block("writing-games.md", "python"), encoding="utf-8")
+    assert block("writing-games.md", "python") == (PROJECT / "examples/high-card/high_card.py").read_text(
+        encoding="utf-8"
+    )
     check = "import high_card, sim3d.conformance as suite; suite.check(high_card.HighCard, 3)"
     subprocess.run([sys.executable, "-c", check], cwd=tmp_path, check=True)

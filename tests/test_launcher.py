@@ -35,6 +35,18 @@ def test_a_second_start_runs_nothing_and_the_tests_add_their_own_packages(launch
         assert (launcher.ran[-1][-1] if launcher.ran else None) == installs
 
 
+def test_an_extra_is_installed_when_a_command_first_needs_it(launcher):
+    for line, installs in (
+        ("run diet --report=a.html", ".[report]"),
+        ("run diet", None),
+        ("replay a --export B.MP4", ".[video]"),
+        ("run diet --report b.html", None),
+    ):
+        launcher.ran.clear()
+        launcher.set_up(launcher.extras_for(line.split()))
+        assert (launcher.ran[-1][-1] if launcher.ran else None) == installs
+
+
 def test_a_failed_install_prints_the_command_and_is_tried_again(launcher):
     launcher.failing = {"--editable"}
     with pytest.raises(SystemExit, match=r"(?s)no network.*pip install .*--editable"):

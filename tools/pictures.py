@@ -11,6 +11,7 @@ from sim3d.engine.game import Game
 from sim3d.engine.match import recording_of
 from sim3d.engine.pile import lay_out
 from sim3d.engine.registry import all_games
+from sim3d.engine.scene import BLOCK
 from sim3d.engine.scene_file import our_scene
 from sim3d.engine.table.card_game import CardGame
 from sim3d.engine.table.game import TableGame
@@ -95,7 +96,7 @@ def table_of(display: Display, game: type[Game]) -> Image.Image:
 def main() -> None:
     display = Display("high", (SIZE[0] * 2, SIZE[1] * 2), offscreen=True)
     FOLDER.mkdir(exist_ok=True)
-    for topping in our_scene("tower").topping:
+    for topping in (*our_scene("tower").topping, BLOCK):
         portrait(display, topping.name).save(FOLDER / f"{topping.name.replace(' ', '-')}.png")
     for game in (game for game in all_games() if not issubclass(game, CardGame)):
         table_of(display, game).save(FOLDER / f"{game.id}.jpg", quality=85)

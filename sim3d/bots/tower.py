@@ -111,7 +111,7 @@ class Expert:
             return self._foresight * (piece.slot.place != "b" and view.layers[piece.slot.layer - 1] == "###")
         return self._foresight * 2 * (view.turns.seats == 2 and leaves_a_loss(view, piece.slot))
 
-    def _pull(self, view: TowerView, moves: Sequence[Move], piece: SeenPiece, brisk: bool) -> Move:
+    def _pull(self, view: TowerView, moves: Sequence[Move], piece: SeenPiece, brisk: bool) -> Pull:
         """A tight piece comes out like a tablecloth: fast. A side piece leaves sideways, or it twists the tower."""
         places = dict.fromkeys(move.to for move in moves if isinstance(move, Pull))
         to = max(places, key=lambda place: min(view.margins_mm(Pull(piece.slot, "forward", place))))

@@ -10,7 +10,6 @@ from sim3d.cli import bench, games, new_strategy, penalties, play, replay, rules
 from sim3d.engine.errors import BadInput, Unavailable
 
 app = typer.Typer(
-    add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -35,7 +34,14 @@ def sushi(
     quality: play.Quality = None,
     show_version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
-    """Stacking games with sushi. With no command, opens the window at the game menu."""
+    """Stacking games with sushi. With no command, opens the window at the game menu.
+
+    \b
+    Examples:
+      sushi play sushi-tower --players you,child
+      sushi run sushi-tower --players sides,middles --games 20 --jobs 2
+      sushi replay game.sushi --explain --export fall.gif
+    """
     if show_version:
         print(f"sushi-table {version('sushi-table')}")
         raise typer.Exit

@@ -36,7 +36,10 @@ def bench(
     jobs: flags.Jobs = CORES,
     as_json: flags.Json = False,
 ) -> None:
-    """Measure fidelity, and speed beside the baselines."""
+    """Measure fidelity, and speed beside the baselines.
+
+    Example: sushi bench levels --long
+    """
     if part and part.lower() not in PARTS:
         raise unknown("part", part, PARTS)
     rows = []

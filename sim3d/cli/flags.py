@@ -1,19 +1,48 @@
 """The arguments that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from sim3d.bots.roster import bot_names
 from sim3d.engine.errors import BadInput
 from sim3d.engine.game import Game
+from sim3d.engine.registry import find_game, game_ids
+from sim3d.engine.scene_file import our_scenes
 
-GameName = Annotated[str, typer.Argument(metavar="GAME", help="A game's id, as `sushi games` lists it.")]
+
+def complete_scene() -> list[str]:
+    return [*our_scenes(), *sorted(file.name for file in Path().glob("*.toml"))]
+
+
+def complete_players(context: typer.Context, incomplete: str) -> list[str]:
+    """The last of a list."""
+    named = [word for word in (context.params.get("game"), *context.args) if word in game_ids()]
+    bots = bot_names(find_game(named[0])) if named else ["random", "novice", "expert"]
+    people = ["you", "child"] * (context.info_name == "play")
+    before = incomplete[: incomplete.rfind(",") + 1]
+    return [before + name for name in (*people, *bots, *sorted(file.name for file in Path().glob("*.py")))]
+
+
+GameName = Annotated[
+    str, typer.Argument(metavar="GAME", help="A game's id, as `sushi games` lists it.", autocompletion=game_ids)
+]
 Seed = Annotated[int | None, typer.Option(min=0, max=2**62, metavar="N", help="The same seed gives the same game.")]
 Options = Annotated[
     list[str] | None, typer.Option("--option", metavar="NAME=VALUE", help="A game option; `sushi rules` lists them.")
 ]
-SceneFile = Annotated[str | None, typer.Option(metavar="FILE", help="Start from this scene.")]
-Level = Annotated[str | None, typer.Option(metavar="LEVEL", help="full, fast or statics; see docs/physics.md.")]
+SceneFile = Annotated[
+    str | None, typer.Option(metavar="FILE", help="Start from this scene.", autocompletion=complete_scene)
+]
+Level = Annotated[
+    str | None,
+    typer.Option(
+        metavar="LEVEL",
+        help="full, fast or statics; see docs/physics.md.",
+        autocompletion=lambda: ["full", "fast", "statics"],
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 Jobs = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Processes to use.")]
 

@@ -19,7 +19,7 @@ class QualityName(enum.StrEnum):
 
 
 Quality = Annotated[
-    QualityName | None, typer.Option(case_sensitive=False, help="By default light on software rendering, else high.")
+    QualityName | None, typer.Option(case_sensitive=False, help="For this start only; see Settings in the menu.")
 ]
 
 
@@ -27,7 +27,11 @@ def play(
     game: flags.GameName,
     players: Annotated[
         str | None,
-        typer.Option(metavar="A,B", help="For each seat, `you`, a bot or file.py:name. By default you and experts."),
+        typer.Option(
+            metavar="A,B",
+            help="For each seat, `you`, `child` (helped), a bot or file.py:name. By default you and experts.",
+            autocompletion=flags.complete_players,
+        ),
     ] = None,
     seed: flags.Seed = None,
     option: flags.Options = None,
@@ -42,7 +46,7 @@ def play(
     """
     found = find_game(game)
     seats = seats_for(flags.read_players(players, found, "you", "expert"))
-    seats = [replace(seat, undo=undo and not seat.bot) for seat in seats]
+    seats = [replace(seat, undo=seat.undo or (undo and not seat.bot)) for seat in seats]
     with Host(found) as host:
         for bot in (seat.bot for seat in seats if seat.bot):
             host.check(read_entrant(found, bot))

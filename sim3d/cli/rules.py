@@ -5,7 +5,10 @@ from sim3d.engine.registry import find_game
 
 
 def rules(game: flags.GameName, as_json: flags.Json = False) -> None:
-    """Show a game's rules, options and bots."""
+    """Show a game's rules, options and bots.
+
+    Example: sushi rules diet
+    """
     found = find_game(game)
     if as_json:
         options = [

@@ -1,6 +1,7 @@
 import contextlib
 import datetime
 import importlib
+import logging
 import os
 import sys
 import tempfile
@@ -36,7 +37,9 @@ from sim3d.replay.reel import reel_of
 Players = Annotated[
     str | None,
     typer.Option(
-        metavar="A,B", help="Bots, or file.py:name, each with any :parameter=value. By default expert,novice."
+        metavar="A,B",
+        help="Bots, or file.py:name, each with any :parameter=value. By default expert,novice.",
+        autocompletion=flags.complete_players,
     ),
 ]
 Sweeps = Annotated[
@@ -83,6 +86,8 @@ def run(
     if (watch or debug) and (games > 1 or out or scheduler or (watch and as_json)):
         raise BadInput("--watch and --debug play one game, here. Leave out --games, --out, --scheduler and --json.")
     _check_outputs(out, csv, report)
+    if scheduler:
+        logging.disable()  # Dask would log a traceback for what we say in a line
     seed = stored_seed(out) if out and seed is None else seed
     with _debugging(as_json) if debug else contextlib.nullcontext():
         plan = make_plan(

@@ -38,12 +38,13 @@ class Game(ABC):
     physical: ClassVar[bool] = True  # whether any move has a task
     race: ClassVar[bool] = False  # each seat has a clock of its own
     wasabi: ClassVar[bool] = False  # whether the scene needs the penalties
+    toppings_matter: ClassVar[bool] = False
     lowest_wins: ClassVar[bool] = False
     options: ClassVar[tuple[Option, ...]] = ()
     bots: ClassVar[Mapping[str, Any]] = {}  # strategies by name, besides `random`
     shelf: ClassVar[Mapping[str, Any]] = {}  # more of them, which are examples, and which the menu does not offer
-    minutes: ClassVar[int | None] = None  # of a usual game among people
-    for_children: ClassVar[bool] = False  # it needs no reading and no sums
+    minutes: ClassVar[int | None] = None  # an estimate, for a usual game among people
+    for_children: ClassVar[bool] = False  # a child of five can choose a move: it takes no reading and no sums
 
     waiting: tuple[int, ...] = ()  # the seats to move
     mover = 0  # whose turn it is, or last was
@@ -107,6 +108,8 @@ class Game(ABC):
             raise BadInput(f"Nothing is simulated in {cls.title}, so it takes no scene.")
         chosen = resolve(cls.options, options)
         table = our_scene(cls.usual_scene(chosen)) if scene is None else read_scene(scene)
+        if table.pieces.wooden and (cls.toppings_matter or cls.wasabi):
+            raise BadInput(f"{cls.title} needs pieces with toppings, and that scene's are wooden.")
         if cls.wasabi:
             table = replace(table, penalties=read_penalties())
         return Setup(cls, tuple(players), chosen, table, physics)

@@ -11,9 +11,10 @@ from sim3d.engine.chance import Chance, stream
 from sim3d.engine.errors import BadInput, IllegalMove, whole_number
 from sim3d.engine.game import Game
 from sim3d.engine.moves import Guided, Move
-from sim3d.engine.physical import Aim, Outcome, Phase, Stepper, Toss
+from sim3d.engine.physical import Aim, Guide, Outcome, Phase, Stepper, Toss
 from sim3d.engine.pile import Pile
 from sim3d.engine.recording import CONCEDE, Opening, Recording, Step
+from sim3d.engine.scene import Hand
 from sim3d.engine.setup import Setup
 from sim3d.engine.turns import Result
 from sim3d.engine.view import View
@@ -174,6 +175,9 @@ class Attempt:
         if task := game.task(seat, move):
             tremor = stream(match._seed, "tremor", game.beat(seat, match._steps[1]))
             physics, scene = game.setup.physics, game.setup.scene
+            if game.setup.players[seat].helped:
+                scene = dataclasses.replace(scene, hand=Hand(0), lane=dataclasses.replace(scene.lane, tremor=0))
+                task = dataclasses.replace(task, steadied=True) if isinstance(task, Guide) else task
             begun = (
                 physics.toss(scene, task, tremor)
                 if isinstance(task, Toss)
@@ -215,6 +219,11 @@ def open_match(setup: Setup, seed: int) -> Match:
     match = Match(setup.game.set_table(setup, seed), seed)
     match._open(None)
     return match
+
+
+def first_seat(seed: int, seats: int) -> int:
+    """Who will start, without setting the table."""
+    return stream(seed, "first").randrange(seats)
 
 
 def reopen_match(setup: Setup, opening: Opening, onlooker: Onlooker | None = None) -> Match:

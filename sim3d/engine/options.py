@@ -39,7 +39,7 @@ class Option:
         word = str(value).strip().lower().removesuffix(".0")
         words: Mapping[str, Value] = _SWITCH_WORDS if self.switch else {str(known): known for known in self.values}
         if word not in words:
-            raise BadInput(f"The option {self.name} is {self.allowed}, not {value!r:.60}.")
+            raise BadInput(f"{self.name} is {self.allowed}, not {value!r:.60}.")
         return words[word]
 
 
@@ -62,7 +62,7 @@ class Chosen(Mapping[str, Any]):
         return repr(self._values)
 
 
-def resolve(options: Sequence[Option], given: Mapping[str, object]) -> Chosen:
+def resolve(options: Sequence[Option], given: Mapping[str, object], kind: str = "option") -> Chosen:
     if not isinstance(given, Mapping):
         raise BadInput(f"options maps names to values, such as {{'die': False}}; it cannot be {given!r:.60}.")
     by_name = {option.name: option for option in options}
@@ -70,6 +70,6 @@ def resolve(options: Sequence[Option], given: Mapping[str, object]) -> Chosen:
     for written, value in given.items():
         name = str(written).strip().lower().replace("-", "_")
         if name not in by_name:
-            raise unknown("option", str(written), by_name)
+            raise unknown(kind, str(written), by_name)
         values[name] = by_name[name].read(value)
     return Chosen(values)

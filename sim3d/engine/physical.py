@@ -95,6 +95,7 @@ class Guide:
     spots: tuple[Spot, ...]
     pinch: Pinch | None = None
     anywhere: bool = False
+    steadied: bool = False  # a pull that has begun goes on evenly to its end, and the piece is set down square
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 """The installed games: ours and anybody's, through the entry-point group `sushi_table.games`."""
 
 import functools
+import sys
 from importlib.metadata import EntryPoint, entry_points
 
-from sim3d.engine.errors import unknown
+from sim3d.engine.errors import BadInput, unknown
 from sim3d.engine.game import Game
 
 
@@ -17,9 +18,23 @@ def find_game(name: str) -> type[Game]:
     entry = _entries().get("-".join(name.lower().replace("_", " ").split()))
     if entry is None:
         raise unknown("game", name, _entries())
-    game: type[Game] = entry.load()
+    try:
+        game: type[Game] = entry.load()
+    except (ImportError, AttributeError, SyntaxError) as error:
+        raise BadInput(f"The game {entry.name} cannot be loaded from {entry.value}: {error}.") from error
     return game
 
 
+def game_ids() -> list[str]:
+    return list(_entries())
+
+
 def all_games() -> list[type[Game]]:
-    return [find_game(name) for name in _entries()]
+    """One broken plug-in does not take the others with it."""
+    games = []
+    for name in _entries():
+        try:
+            games.append(find_game(name))
+        except BadInput as error:
+            print(f"sushi: {error}", file=sys.stderr)
+    return games

@@ -27,6 +27,9 @@ class Topping:
     count: Annotated[int, Meta(ge=1, le=MAX_PIECES)]
 
 
+BLOCK = Topping("W", "block", "つみき", "white", 54)
+
+
 @dataclass(frozen=True)
 class Order:
     """A line of the menu."""
@@ -42,6 +45,7 @@ class Pieces:
     mass_g: Annotated[float, Meta(ge=0.01, le=100_000)]
     friction: _Friction
     tolerance_mm: Annotated[float, Meta(ge=0, le=5)]
+    wooden: bool = False  # plain blocks, with no toppings
 
 
 @dataclass(frozen=True)

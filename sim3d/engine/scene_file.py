@@ -18,7 +18,7 @@ from sim3d.engine.errors import BadInput, unknown
 from sim3d.engine.files import data_path, read_text
 from sim3d.engine.geometry import MM, box_gap, reach
 from sim3d.engine.pile import lay_out
-from sim3d.engine.scene import MAX_PIECES, Grid, Hand, Lane, Pieces, Scene, Setting, Single, Table, Tower
+from sim3d.engine.scene import BLOCK, MAX_PIECES, Grid, Hand, Lane, Pieces, Scene, Setting, Single, Table, Tower
 
 MAX_BYTES = 1 << 20
 OVERLAP = 0.1 * MM  # forgives positions rounded by hand; any deeper and the solver would shove pieces apart
@@ -35,11 +35,15 @@ _TABLES: dict[str, type] = {
 _TYPE_WORDS = {"float": "a number", "int": "a number", "str": "text", "array": "a list", "object": "a table"}
 
 
+def our_scenes() -> dict[str, Path]:
+    return {file.stem: file for file in sorted(data_path("scenes").glob("*.toml"))}
+
+
 def read_scene(source: str | os.PathLike[str]) -> Scene:
     """The scene in a file, or one of ours by its name."""
     path = Path(source)
     if not path.is_file():
-        ours = {file.stem: file for file in sorted(data_path("scenes").glob("*.toml"))}
+        ours = our_scenes()
         name = str(source).lower().removesuffix(".toml")
         if name in ours:
             path = ours[name]
@@ -77,6 +81,7 @@ def parse_scene(text: str) -> Scene:
         grids = msgspec.convert(merged, _Grids, strict=False).piece
     except msgspec.ValidationError as error:
         raise BadInput(_in_file_terms(str(error))) from None
+    scene = dataclasses.replace(scene, topping=(BLOCK,), order=()) if scene.pieces.wooden else scene
     scene = dataclasses.replace(
         scene,
         tower=Tower(tuple(layer.strip().upper() for layer in scene.tower.layers), scene.tower.exact),

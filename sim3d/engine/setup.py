@@ -18,6 +18,7 @@ class Player:
     colour: int = 0  # which of the window's seat colours
     bot: str | None = None  # which one sits here, so that a saved game can go on with it
     undo: bool = False  # in the window, a person may take moves back
+    helped: bool = False  # a house rule for a child: the hand is steadied, and the window stars safe pieces
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ WAYS = 2 * len(OFF_CENTRE_MM) ** 2
 class ChopstickTower(HeapGame):
     id, title, japanese, scene = "chopstick-tower", "Tower with Chop Stick", "お箸タワー", "chopstick-tower"
     summary = "Stack one piece on another with chopsticks, as high as you dare."
+    minutes = 10
     bots = {"novice": aim_at_the_middle, "expert": balance_the_column}  # noqa: RUF012
     rules = """
 A tuna lies in the middle. On your turn, pick up any piece with the chopsticks, and set it on the top piece, pointing

@@ -26,6 +26,7 @@ class MenuView(TowerView):
 class MenuTower(TowerGame):
     id, title, japanese, scene = "menu-tower", "Menu Tower", "メニュータワー", "menu-tower"
     summary = "Keep what you pull, and make the dearest orders before the tower falls."
+    minutes = 10
     seats = range(2, 7)
     options = (Option("toppler_zero", False, "Toppler scores 0", "House rule: whoever ends the game cannot win it."),)
     bots = {"novice": Novice, "expert": Gourmet}  # noqa: RUF012
@@ -38,7 +39,7 @@ makes orders from the menu with their pieces, and the highest total wins.
   that topples the tower is not kept. Toppling costs nothing else, so a leader may do it on purpose.
 - **House rule:** five of the menu's seven orders are ours. A tie goes to whoever has more pieces.
 {HOUSE_RULES}"""
-    viewed_as, unit, stacks = MenuView, "yen", False
+    viewed_as, unit, stacks, toppings_matter = MenuView, "yen", False, True
 
     def __init__(self, setup: Setup, pile: Pile) -> None:
         super().__init__(setup, pile)

@@ -39,6 +39,7 @@ def novice(view: TableView, moves: Sequence[Move], rng: random.Random) -> Move:
 class OrderingGame(PieceGame):
     id, title, japanese, scene = "ordering-game", "Ordering Game", "注文ゲーム", "ordering"
     summary = "Roll as many colours as you can remember, then make the sushi in that order."
+    minutes, for_children = 5, True
     seats = range(2, 7)
     rules = """
 The toppings lie apart from the rice. On your turn, roll the die as often as you dare, and then put toppings on rice in

@@ -29,6 +29,7 @@ _WAYS_ON = ((0, 0), (0, 90), (-1, 90), (1, 90), (-1, 0), (1, 0))  # towards whic
 class PackingPuzzle(HeapGame):
     id, title, japanese, scene = "packing-puzzle", "Sushi Packing Puzzle", "寿司詰めパズル", "packing"
     summary = "Move any piece one layer higher, anywhere that it will stay."
+    minutes, for_children = 15, True
     options = (Option("pieces", 48, "Pieces", "House rule: 24 is a short game.", (48, 24)),)
     bots = {"novice": pack_by_eye, "expert": pack_with_care}  # noqa: RUF012
     rules = """

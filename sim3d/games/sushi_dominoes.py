@@ -54,6 +54,7 @@ def _at_pace(view: RaceView, moves: Sequence[Move], rng: random.Random, paces_s:
 class SushiDominoes(Game):
     id, title, japanese, scene = "sushi-dominoes", "Sushi Dominoes", "寿司ドミノ", "dominoes"
     summary = "Race to stand 24 pieces in a line, and topple them all with one push."
+    minutes, for_children = 3, True
     seats = range(2, 3)
     bots = {"novice": partial(_at_pace, paces_s=(0.7, 1.6)), "expert": partial(_at_pace, paces_s=(0.48, 0.48))}  # noqa: RUF012
     rules = """

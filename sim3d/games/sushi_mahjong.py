@@ -28,6 +28,7 @@ class Discard(TableMove):
 class SushiMahjong(PieceGame):
     id, title, japanese, scene = "sushi-mahjong", "Sushi Mahjong!", "寿司マージャン", "mahjong"
     summary = "Draw blind and discard, until the four pieces behind your screen make an order."
+    minutes = 15
     seats = range(2, 5)
     rules = """
 Each player begins with two tuna and two squid behind a screen. The rest lie under a cloth. On your turn, draw one

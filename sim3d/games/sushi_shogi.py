@@ -115,6 +115,7 @@ def _look_ahead(view: TableView, moves: Sequence[Move], rng: random.Random, deep
 class SushiShogi(PieceGame):
     id, title, japanese, scene = "sushi-shogi", "Sushi Shogi", "寿司将棋", "shogi"
     summary = "Capture the salmon eggs. What you take, you may drop back as your own."
+    minutes = 15
     seats = range(2, 3)
     rules = """
 On your turn, move one of your pieces one square, in a direction that its tile shows. If it lands on a rival's piece,

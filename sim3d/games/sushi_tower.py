@@ -14,6 +14,7 @@ from sim3d.engine.tower.moves import Slot
 class SushiTower(TowerGame):
     id, title, japanese = "sushi-tower", "Sushi Tower", "寿司タワー"
     summary = "Slide a piece out, stack it on top, and do not be the one who brings it down."
+    minutes, for_children = 10, True
     options = (
         Option("die", True, "Roll the die", "The die names the topping to take. Without it, take any piece."),
         STRICT_TOP,
@@ -37,11 +38,13 @@ Whoever brings the tower down loses, and everybody else wins.
 
     @property
     def faces(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(topping.die for topping in self.setup.scene.topping))
+        """None if the die is not used, or has nothing to choose between."""
+        faces = tuple(dict.fromkeys(topping.die for topping in self.setup.scene.topping))
+        return faces if self.setup.options["die"] and len(faces) > 1 else ()
 
     def begin_turn(self) -> None:
         super().begin_turn()
-        if self.setup.options["die"] and not self.result:
+        if self.faces and not self.result:
             self.chance = Chance("die", len(self.faces))
 
     def happen(self, drawn: int) -> None:
@@ -61,6 +64,6 @@ Whoever brings the tower down loses, and everybody else wins.
         return " or ".join(topping.name for topping in self.setup.scene.topping if topping.die == self.die)
 
     def describe(self) -> dict[str, Any]:
-        if not self.setup.options["die"]:
+        if not self.faces:
             return {}
         return {"prompt": f"Take {self.wanted()}", "die": self.die, "die_faces": self.faces}

@@ -25,6 +25,7 @@ class WasabiView(TowerView):
 class WasabiTower(TowerGame):
     id, title, japanese, scene = "wasabi-tower", "Sushi Tower with Wasabi", "わさびタワー", "wasabi-tower"
     summary = "Ten pieces hide wasabi. Find one, and you must pull again. Lose, and you pay for each."
+    minutes = 15
     options = (STRICT_TOP,)
     bots = {"novice": Novice, "expert": Expert}  # noqa: RUF012
     shelf = SHELF

@@ -1,6 +1,5 @@
 """The workers of a Dask scheduler."""
 
-import logging
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -21,7 +20,6 @@ class Cluster:
         import distributed
 
         self._dask: Any = distributed
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we say what went wrong ourselves
         if not address.strip() or address.startswith("inproc"):
             raise BadInput("--scheduler needs an address, such as tcp://127.0.0.1:8786.")
         try:

@@ -119,8 +119,8 @@ def make_plan(
     """Everything that can be refused is refused here, before any game is played."""
     if isinstance(players, str) or not isinstance(players, Sequence) or not 0 < len(players) <= MAX_PLAYERS:
         raise BadInput(f"players is a list of 1 to {MAX_PLAYERS} strategies, such as ['expert', 'random'].")
-    if "you" in players:
-        raise BadInput("`you` needs a window: use `sushi play`, or name only bots.")
+    if "you" in players or "child" in players:
+        raise BadInput("A person needs a window: use `sushi play`, or name only bots.")
     if not 1 <= whole_number("games", games) <= MAX_GAMES or not 0 <= whole_number("seed", seed) <= MAX_SEED:
         raise BadInput(f"games is from 1 to {MAX_GAMES:,}, and seed from 0 to {MAX_SEED}.")
     if limit_s is not None and not within(limit_s, 0.01, 1e6):

@@ -42,6 +42,7 @@ LAST_DESCENT, LAST_DESCENT_SPEED = 1.5 * MM, 0.04  # any faster and the tower ri
 LEASH = 8 * MM  # the target waits for a stuck piece, which would otherwise shoot out when it gave
 SLOW_PULL_ALLOWANCE_S = 2.0
 HOVER_RANGE_LENGTHS = 2.5
+STEADIED_FROM, STEADIED_SPEED = 4 * MM, 0.1  # a tight piece is flicked out instead
 FOLLOW_THROUGH_S = 0.5  # a flick of the pointer is over before the piece has caught up with it
 
 
@@ -58,6 +59,8 @@ class Gestures:
         self._start = pile.poses[hand.piece]
         self._felt: float | None = None
         self._anywhere = not isinstance(task, Probe) and task.anywhere
+        self._steadied = isinstance(task, Guide) and task.steadied and not (task.anywhere or task.pinch)
+        self._load = pile.loads[hand.piece] if pile.loads else 0.0
         self._others = [piece for piece in range(len(pile.poses)) if piece != hand.piece]
         self._above = [p for p in self._others if pile.poses[p].at[2] > self._start.at[2] + hand.world.size[2] / 2]
         self.uncovered = self._is_clear()
@@ -130,15 +133,20 @@ class Gestures:
     def _carry(self, carry: Carry) -> Ticks:
         hand = self._hand
         hand.grip, hand.heading = PULLING, carry.heading
-        goal = add(self._start.at, towards(carry.heading), 3 * self._world.size[0])
-        patience = math.dist(goal, self._start.at) / carry.speed + SLOW_PULL_ALLOWANCE_S
+        if (yield from self._draw_out(carry.speed)):
+            yield from self._rise(carry.speed)
+            yield from self._set_down(carry.spot, self._along_spot(carry.spot, hand.pose.yaw))
+
+    def _draw_out(self, speed: float) -> Generator[None, Aim | None, bool]:
+        """Along the hand's heading. Returns whether the piece came clear."""
+        goal = add(self._start.at, towards(self._hand.heading), 3 * self._world.size[0])
+        patience = math.dist(goal, self._start.at) / speed + SLOW_PULL_ALLOWANCE_S
         for _ in range(round(patience * TICKS_PER_S)):
             if self._is_clear():
-                yield from self._rise(carry.speed)
-                yield from self._set_down(carry.spot, self._along_spot(carry.spot, hand.pose.yaw))
-                return
-            self._draw_towards(goal, carry.speed)
+                return True
+            self._draw_towards(goal, speed)
             yield
+        return False
 
     def _draw_towards(self, goal: Vector, speed: float) -> None:
         hand = self._hand
@@ -171,6 +179,11 @@ class Gestures:
             x, y, _ = add(goal, self._start.at, -1.0)
             if math.hypot(x, y) > 0.2 * MM:
                 hand.heading = math.atan2(y, x)
+            if self._steadied and math.hypot(x, y) > STEADIED_FROM:
+                speed = STEADIED_SPEED if self._load < 0.1 else MAX_PULL_MM_S * MM
+                if not (yield from self._draw_out(speed)):
+                    return
+                break
             # A pointer moves in jumps, one a frame. Closing the distance over 50 ms makes a steady pull of them.
             speed = min(MAX_PULL_MM_S * MM, math.dist(goal, hand.at) / 0.05)
             self._draw_towards(goal, speed)
@@ -198,7 +211,7 @@ class Gestures:
             if aim.release and self.spot:
                 along = towards(self.spot.pose.yaw)
                 shift = dot(add(goal, self.spot.pose.at, -1.0), along)
-                limit = self._world.size[0] / 4
+                limit = 0 if self._steadied else self._world.size[0] / 4
                 at = add(self.spot.pose.at, along, min(max(shift, -limit), limit))
                 spot = Spot(self.spot.name, Pose(at, self.spot.pose.turn), self.spot.on)
                 yield from self._set_down(spot, self._along_spot(spot, yaw))

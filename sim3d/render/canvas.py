@@ -156,10 +156,10 @@ class Canvas:
     def button(
         self, label: str, box: Box, click: Callable[[], object], lit: bool = False, size: float = 17, name: str = ""
     ) -> None:
-        """`lit` marks the main choice, or the one in force."""
+        """`lit` marks the main choice, or the one in force, by an edge as well as a colour."""
         hovered = self.hovering(box)
         fills = (palette.RED, palette.RED_HOVERED) if lit else (palette.BUTTON, palette.BUTTON_HOVERED)
-        self.slab(box, fills[hovered], 8, palette.CREAM if lit and hovered else None)
+        self.slab(box, fills[hovered], 8, palette.CREAM if lit else None)
         self.text(label, *box.middle, size, palette.CREAM, 0.5, box.width - 10)
         self.controls.append(Control(name or label, box, click))
 

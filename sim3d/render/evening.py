@@ -19,10 +19,13 @@ class Seat:
     colour: int
     bot: str | None = None
     undo: bool = False
+    helped: bool = False
 
     @property
     def player(self) -> Player:
-        return Player(self.name, self.bot is None, self.colour, self.bot, self.undo and not self.bot)
+        return Player(
+            self.name, self.bot is None, self.colour, self.bot, self.undo and not self.bot, self.helped and not self.bot
+        )
 
 
 def _title(bot: str) -> str:
@@ -31,12 +34,14 @@ def _title(bot: str) -> str:
 
 
 def seats_for(kinds: Sequence[str]) -> list[Seat]:
-    """Seats for `you` and bots' names, each with a name of its own."""
+    """Seats for `you`, `child` and bots' names, each with a name of its own."""
     seats = []
     for index, kind in enumerate(kinds):
         twins, nth = kinds.count(kind), kinds[: index + 1].count(kind)
         if kind == "you":
             seats.append(Seat("You" if twins == 1 else f"Player {nth}", index))
+        elif kind == "child":
+            seats.append(Seat("Child" + f" {nth}" * (twins > 1), index, undo=True, helped=True))
         else:
             seats.append(Seat(_title(kind) + (f" {nth}" if twins > 1 else ""), index, kind))
     return seats
@@ -78,7 +83,7 @@ def evening_of(past: Past) -> Evening:
     for player in setup.players:
         # A recording may name a user's file, and opening one must never run code.
         bot = None if player.person else player.bot if is_ours(setup.game, player.bot or "") else "expert"
-        seats.append(Seat(player.name, player.colour, bot, player.undo))
+        seats.append(Seat(player.name, player.colour, bot, player.undo, player.helped))
     if past.path is None and all(seats[seat].bot for seat in match.to_move):
         seat = seats[match.to_move[0]]
         seats[match.to_move[0]] = Seat(seat.name if any(not other.bot for other in seats) else "You", seat.colour)

@@ -1,5 +1,7 @@
 """Small pictures, as filled polygons in a unit square."""
 
+import math
+
 Polygons = tuple[tuple[tuple[float, float], ...], ...]
 
 TICK: Polygons = (((0.08, 0.52), (0.22, 0.38), (0.4, 0.56), (0.78, 0.16), (0.93, 0.3), (0.4, 0.85)),)
@@ -11,3 +13,9 @@ CROSS: Polygons = (
 PLAY: Polygons = (((0.2, 0.08), (0.92, 0.5), (0.2, 0.92)),)
 PAUSE: Polygons = tuple(((x, 0.1), (x + 0.26, 0.1), (x + 0.26, 0.9), (x, 0.9)) for x in (0.16, 0.58))
 FALL_MARK: Polygons = (((0, 0), (1, 0), (0.5, 0.9)),)
+STAR: Polygons = (
+    tuple(
+        (0.5 + reach * math.sin(math.pi * point / 5), 0.54 - reach * math.cos(math.pi * point / 5))
+        for point, reach in enumerate((0.5, 0.22) * 5)
+    ),
+)

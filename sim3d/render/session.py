@@ -34,6 +34,7 @@ class Session:
         self.waiting = False  # for a person's move to come back
         self.skipping = False
         self.turn = 0
+        self.safe: set[int] = set()  # pieces, on a helped seat's turn
         self.recorder = Recorder(evening.setup.game.id, seed, past)
         self._backstage = Backstage(evening.setup, seed, [seat.bot for seat in evening.seats], past)
         self._reports: deque[Report] = deque()
@@ -51,6 +52,17 @@ class Session:
     def persons_turn(self) -> bool:
         return self.seat is not None and self.evening.seats[self.seat].bot is None
 
+    @property
+    def helping(self) -> bool:
+        """Whether safe pieces are starred now."""
+        return self.seat is not None and self.evening.seats[self.seat].helped and not self.layout.anywhere
+
+    def _safe_pieces(self, match: Match) -> set[int]:
+        from sim3d.physics.aid import safe_pieces  # SciPy is slow to import
+
+        allowed = [piece for piece, handle in self.layout.handles.items() if not handle.refusal]
+        return safe_pieces(self.evening.setup.scene, pile_of(match), allowed)
+
     def order(self, move: Move, aim: Aim | None = None) -> None:
         assert self.seat is not None
         self._backstage.send(Order(self.seat, move, aim))
@@ -62,7 +74,7 @@ class Session:
     def concede(self) -> None:
         self._reports = deque([Step(self.seat, CONCEDE)])
 
-    def advance(self, seconds: float) -> list[Event]:
+    def advance(self, seconds: float, pace: float = 1) -> list[Event]:
         """Show so much more of the game. Returns what the players have newly witnessed."""
         if not self._reports:
             self._fetch()
@@ -73,7 +85,8 @@ class Session:
             and not glimpse.fallen
             and (not self.persons_turn or glimpse.phase is Phase.RELEASED)
         )
-        self._clock += seconds * (BOT_TAP_PACE if hurry else 1)
+        calm = not (self.persons_turn or (glimpse and glimpse.fallen))
+        self._clock += seconds * (BOT_TAP_PACE if hurry else 1) * (pace if calm else 1)
         while self._reports:
             report = self._reports[0]
             if isinstance(report, Glimpse):
@@ -127,6 +140,7 @@ class Session:
         self.glimpse, self.waiting, self._live, self._clock = None, False, False, 0.0
         self._frames.clear()
         self.layout: Layout = layout_of(self.match, self.seat or 0)
+        self.safe = self._safe_pieces(self.match) if self.helping else set()
         view = self.match.view(self.seat or 0)
         self.skipping &= view.turns.begun == self.turn or isinstance(report, Opening)
         self.turn = view.turns.begun

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Protocol, TypeVar
 
 from PIL import Image
@@ -16,14 +17,18 @@ from sim3d.render.display import Display
 from sim3d.render.evening import Evening, Past, evening_of
 from sim3d.render.orbit import Array, Orbit, Viewpoint
 from sim3d.render.pointer import Input, Key, Moved, Pointer, Pressed, Released
+from sim3d.render.screens.guide import GuideScreen
 from sim3d.render.screens.menu import MenuScreen
+from sim3d.render.screens.options import draw_settings
 from sim3d.render.screens.play import PlayScreen
 from sim3d.render.screens.race import RaceScreen
 from sim3d.render.screens.replay import ReplayScreen
 from sim3d.render.screens.screen import Screen
 from sim3d.render.screens.seats import SeatScreen
+from sim3d.render.screens.sheets import draw_controls
 from sim3d.render.screens.table import TableScreen
 from sim3d.render.screens.table_replay import TableReplayScreen
+from sim3d.render.settings import Settings
 from sim3d.render.sound import Speaker
 from sim3d.render.stage import Stage
 from sim3d.render.steering import Steering
@@ -36,6 +41,7 @@ _FRAME_S = {"high": 1 / 60, "light": 1 / 30}  # light leaves a core for the simu
 _IDLE_FRAME_S = 1 / 25
 _REPAINT_S = 1.0  # Panda3D does not say when the window has been uncovered
 _LONGEST_STEP_S = 0.15
+_HELP = (Key("h"), Key("f1"))
 
 
 class Scenery(Protocol):
@@ -59,10 +65,14 @@ S = TypeVar("S", bound=Scenery)
 
 class Window:
     def __init__(
-        self, quality: str | None = None, size: tuple[int, int] = (1280, 720), tape: Speaker | None = None
+        self, quality: str | None = None, size: tuple[int, int] | None = None, tape: Speaker | None = None
     ) -> None:
         """With a `tape` to take its sounds, it is never shown, and only photographed."""
-        self.display = Display(quality, size, offscreen=tape is not None)
+        self.settings = settings = Settings() if tape else Settings.users()
+        quality = quality or (None if settings["quality"] == "auto" else settings["quality"])
+        self.display = Display(quality, size or (settings["width"], settings["height"]), offscreen=tape is not None)
+        self.sheet: Callable[[Canvas], None] | None = None  # a page over a screen that has none of its own
+        self._first_size = self._size = self.display.size
         self.pointer = Pointer(self.display.window)
         self.canvas = Canvas(self.display.overlay)
         self.speaker = tape or Speaker()
@@ -92,10 +102,22 @@ class Window:
     def show(self, screen: Screen) -> None:
         self.screen.leave()
         self.steering.let_go()
-        self.screen, self._pressed, self.canvas.controls = screen, None, []
+        self.screen, self.sheet, self._pressed, self.canvas.controls = screen, None, None, []
 
     def menu(self) -> None:
         self.show(MenuScreen(self))
+
+    def guide(self) -> None:
+        self.show(GuideScreen(self))
+
+    def show_settings(self) -> None:
+        self.sheet = partial(draw_settings, settings=self.settings, close=self._close_sheet)
+
+    def show_controls(self) -> None:
+        self.sheet = partial(draw_controls, controls=self.screen.controls, close=self._close_sheet)
+
+    def _close_sheet(self) -> None:
+        self.sheet = None
 
     def seats(self, game: type[Game], evening: Evening | None = None, players: int | None = None) -> None:
         self.show(SeatScreen(self, game, evening, players))
@@ -135,6 +157,9 @@ class Window:
             self.close()
 
     def close(self) -> None:
+        if self._size != self._first_size:
+            for name, pixels in zip(("width", "height"), self._size, strict=True):
+                self.settings.change(name, min(max(pixels, 320), 16384))
         self.screen.leave()
         self.speaker.close()
         self.display.close()
@@ -149,7 +174,8 @@ class Window:
             return
         now = time.monotonic()
         seconds, self._frame_at = min(now - self._frame_at, _LONGEST_STEP_S), now
-        self.orbit.size = self.display.size
+        self.orbit.size = self._size = self.display.size
+        self.speaker.muted = not self.settings["sound"]
         events = self.pointer.poll()
         for event in events:
             self._dispatch(event)
@@ -162,6 +188,8 @@ class Window:
         self.orbit.advance(seconds)
         self.canvas.begin(self.display.size, self.pointer.at)
         self.screen.draw(self.canvas)
+        if self.sheet:
+            self.sheet(self.canvas)
         self._draw(self.canvas.finish())
 
     def photograph(self) -> Image.Image:
@@ -192,9 +220,13 @@ class Window:
                     control.click()
         elif self.steering.dragging and isinstance(event, Pressed | Moved | Released):
             self.steering.handle(event)
+        elif self.sheet:
+            self.sheet = None if event in (Key("escape"), Key("enter"), *_HELP) else self.sheet
         elif not self.screen.handle(event):
             if event == Key("m"):
-                self.speaker.muted = not self.speaker.muted
+                self.settings.change("sound", not self.settings["sound"])
+            elif event in _HELP:
+                self.show_controls()
             self.steering.handle(event)
 
     def _draw(self, hud_changed: bool) -> None:

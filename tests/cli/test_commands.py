@@ -1,15 +1,18 @@
 import subprocess
 import sys
+from functools import partial
 
 import pytest
+import typer
 
 import sim3d
-from tests.shell import as_json, sushi
+from sim3d.cli import app
+from tests.shell import SUSHI, as_json, sushi
 
 
 def test_games_lists_and_filters():
     tower = {"id": "sushi-tower", "title": "Sushi Tower", "min_players": 1, "max_players": 6}
-    assert tower in as_json("games")
+    assert tower | {"minutes": 10, "for_children": True} in as_json("games", "--children")
     assert as_json("games", "--players", 7) == []
     assert len(as_json("games", "--players", 6, "--random")) == 1
 
@@ -101,11 +104,8 @@ def test_simulate_by_statics_gives_the_margin_and_the_face(scene_file):
 
 
 def test_the_bench_reports_figures_against_their_targets():
-    rows = as_json("bench", "memory")
-    assert [(row["part"], row["unit"], row["at_most"]) for row in rows] == [
-        ("memory", "MB", 250),
-        ("memory", "x", 1.05),
-    ]
+    rows = as_json("bench", "scale")
+    assert {(row["part"], row["unit"], row["at_most"]) for row in rows} == {("scale", "x", 10)}
     assert all(row["value"] > 0 for row in rows)
 
 
@@ -127,3 +127,48 @@ app(["run", "first-out", "--players", "novice,random"], standalone_mode=False)
 assert not {"pybullet", "panda3d"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", program], check=True, capture_output=True)
+
+
+def test_the_shell_completes_games_bots_and_levels():
+    def complete(line):
+        words = {"_SUSHI_COMPLETE": "complete_bash", "COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
+        return sushi(**words).stdout.split()
+
+    assert complete("sushi play was") == ["wasabi-roulette", "wasabi-tower"]
+    assert complete("sushi run sushi-tower --players expert,z") == ["expert,zwick"]
+    assert complete("sushi run sushi-tower --physics st") == ["statics"]
+
+
+def test_every_command_has_an_example_in_its_help(capsys):
+    for name in typer.main.get_command(app).commands:
+        app([name, "--help"], standalone_mode=False)
+        assert f"sushi {name}" in capsys.readouterr().out.partition("Example")[2]
+
+
+@pytest.mark.skipif(not sys.platform.startswith("linux"), reason="it fills the disk by a limit on the size of files")
+def test_a_full_disk_is_named_and_the_run_goes_on_afterwards(tmp_path):
+    import resource
+
+    arguments = [
+        "run",
+        "oinker",
+        "--players",
+        "random,random",
+        "--games",
+        "99",
+        "--seed",
+        "1",
+        "--out",
+        tmp_path / "run",
+    ]
+    full = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (4000, 4000))
+    done = subprocess.run([*SUSHI, *arguments], capture_output=True, text=True, preexec_fn=full)
+    assert done.returncode == 1
+    assert done.stderr.splitlines()[-1] == f"sushi: Cannot use {tmp_path / 'run'}: File too large."
+    assert as_json(*arguments) == as_json(*arguments[:-2])
+
+
+def test_a_home_that_cannot_be_written_does_not_stop_a_run(tmp_path):
+    (home := tmp_path / "file").touch()
+    done = sushi("run", "oinker", "--players", "random,random", "--games", 2, SUSHI_HOME=str(home))
+    assert (done.returncode, "2 games" in done.stdout, "is not kept" in done.stderr) == (0, True, True)

@@ -107,7 +107,7 @@ def test_the_command_for_a_lost_game_plays_that_very_game(scene_file, tmp_path):
         "run",
         "sushi-tower",
         "--players",
-        "loosest,novice,novice",
+        "loosest,expert,expert",
         "--games",
         6,
         "--seed",

@@ -69,25 +69,28 @@ def test_the_pinch_and_the_grip_are_the_players_choice(desk):
     my_turn(desk)
     desk.push("Light")
     desk.click(top_of(desk, 12, 19))
-    hovering(desk)
-    assert axes_of(session.glimpse.frame)[12, 2, 2] < np.cos(np.radians(20))
+    desk.until(lambda: desk.screen.fingers.phase is Phase.HOVERING or not session.waiting)
     desk.look("column-dangling")
+    dropped = [step.outcome.film.unpack() for step in recording_of(session.match).steps]  # it may not hold for long
+    frames = dropped[0][:, 12] if dropped else session.glimpse.frame[[12]]
+    assert axes_of(frames)[:, 2, 2].min() < np.cos(np.radians(20))
 
 
 def test_a_piece_is_poked_out_gripped_and_stacked_in_one_drag(desk, scene_file):
     session = desk.sit("you", scene=scene_file("###", "###", "###", "###", "#.."), chopsticks=True)
     my_turn(desk)
     desk.hold(7, 70)
-    desk.until(lambda: session.glimpse and session.glimpse.frame[7, 0] > 0.008)
     desk.look("chopsticks-poking")
-    desk.until(lambda: session.glimpse.frame[7, 0] > 0.03)
-    desk.look("chopsticks-pulling")
     hovering(desk)
     desk.glide(desk.ghost("b"))
     desk.release()
     desk.until(lambda: session.match.result or session.match.view(0).scores == (1,))
     assert session.match.view(0).layers == ("###", "###", "#.#", "###", "##.")
     assert abs(pile_of(session.match).poses[7].at[0]) < 0.002
+    outcome = recording_of(session.match).steps[0].outcome
+    piece, sticks = outcome.film.unpack()[:, 7, 0], outcome.sticks.unpack()[:, 0, 0]
+    poked, pulled = (np.argmax(piece > metres) for metres in (0.008, 0.03))
+    assert (sticks[poked] < piece[poked], sticks[pulled] > piece[pulled]) == (True, True)  # from behind, then in front
 
 
 def test_packing_pieces_go_anywhere_at_any_angle_and_fall_past_their_support(desk):
@@ -173,7 +176,9 @@ def run(desk, screen, bend_mm, shot):
     for place in range(len(screen.track.pieces)):
         at = (left + 20 + 29 * place, (near + far) / 2 + bend_mm * np.sin(place / 2.5), 0)
         desk.move(desk.window.orbit.project(np.array(at) / 1000))
-        desk.until(lambda: screen.clock_s > screen.track.clock_s + 0.8)  # an unhurried hand
+        desk.until(lambda: screen.clock_s > screen.track.clock_s + 0.8 or not screen.racing)  # an unhurried hand
+        if not screen.racing:
+            return
         desk.look(shot) if place == 6 else None
         desk.xdo("click", 1)
         desk.until(lambda: not (screen._wanted and screen.racing))

@@ -15,6 +15,7 @@ OPTIONS = {"order-up": {"goal": 3}, "least-is-best": {"peek": True}}
 RIVALS = {
     "remember-three": "expert",
     "card-story": "random",
+    "ordering-game": "random",
     "sushi-shogi": "random",
 }  # or they would take hundreds of moves
 OWN_PLAY = {"remember-three": "expert", "order-up": "expert", "no-touching": "expert", "castle-quest": "expert"}
@@ -23,6 +24,7 @@ OWN_PLAY |= dict.fromkeys(("sushi-shogi", "sushi-mahjong", "ordering-game"), "no
 
 @pytest.mark.parametrize("game", GAMES)
 def test_a_person_plays_it_to_the_end(desk, game):
+    desk.window.settings.change("pace", 4)
     seats = 1 if game == "no-touching" else min(GAMES[game].seats[-1], 3)
     kinds = ",".join(["you", *[RIVALS.get(game, "novice")] * (seats - 1)])
     session = desk.sit(kinds, seed=1, game=game, **OPTIONS.get(game, {}))

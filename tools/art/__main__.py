@@ -21,6 +21,7 @@ def main() -> None:
         folder.mkdir(exist_ok=True)
     for kind in pieces.KINDS:
         write_glb(meshes / f"{kind}.glb", pieces.piece(kind))
+    write_glb(meshes / "block.glb", pieces.block())
     write_glb(meshes / "room.glb", room.room())
     write_glb(meshes / "die.glb", room.die(font))
     write_glb(meshes / "token.glb", room.token())

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
-from tools.art.paint import Array, mix, noise, picture, ramp, rgb
+from tools.art.paint import Array, mix, noise, picture, ramp, rgb, wood
 from tools.art.surface import Model, Part, Surface, ball, blob, grid, skin, squircle, yawed
 
 KINDS = ("tuna", "squid", "salmon", "shrimp", "mackerel", "egg", "urchin", "salmon-eggs")
@@ -27,6 +27,19 @@ def piece(kind: str) -> Model:
             base, topping = _rice(fine, rng), [_slice(kind, fine), *_garnish(kind, fine)]
         model[f"{detail}/rice"], model[f"{detail}/topping"] = _inside(base), _inside(topping)
     return model
+
+
+def block() -> Model:
+    """Plain wood, in the shape of a piece, with its edges eased."""
+    along = np.array([-1, -0.995, -0.975, 0.975, 0.995, 1])[None, :]
+    girth = np.array([0, 0.93, 1, 1, 0.93, 0])[None, :]
+    corners = [(-0.9, -1), (0.9, -1), (1, -0.88), (1, 0.88), (0.9, 1), (-0.9, 1), (-1, 0.88), (-1, -0.88), (-0.9, -1)]
+    y, z = (np.array(corners)[:, [axis]] for axis in (0, 1))
+    points = np.stack([along + 0 * y, y * girth, z * girth], -1) * HALF
+    uv = np.stack([(along + 1) / 2 + 0 * y, 0.5 + 0.3 * y * girth + 0.18 * z * girth], -1)
+    body = skin(points, np.where(girth == 1, 1, 0.84)[..., None], uv)
+    parts = [Part([body], wood("ecce9a", "c4925a", 5, 128, 9), 0.25)]
+    return {f"{detail}/rice": parts for detail in ("fine", "light")}
 
 
 def _inside(parts: list[Part]) -> list[Part]:

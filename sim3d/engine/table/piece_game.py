@@ -11,7 +11,7 @@ from sim3d.engine.table.game import TableGame
 class PieceGame(TableGame):
     """A piece is its topping's letter."""
 
-    builder = Counter
+    builder, toppings_matter = Counter, True
 
     @property
     def box(self) -> str:

@@ -1,6 +1,6 @@
 """What every game in progress has: a pause menu, its rules and controls, and a line that explains a refusal."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ from sim3d.render.canvas import Box, Canvas
 from sim3d.render.evening import Evening, Past
 from sim3d.render.pointer import Input, Key
 from sim3d.render.screens import hud, sheets
+from sim3d.render.screens.options import draw_settings
 from sim3d.render.screens.screen import Screen
 from sim3d.render.screens.sheets import Choice
 
@@ -20,8 +21,6 @@ NOTICE_S = 3.5
 
 
 class GameScreen(Screen):
-    controls: Sequence[tuple[str, str]]
-
     def __init__(self, window: "Window", evening: Evening, from_menu: bool) -> None:
         super().__init__(window)
         self.evening, self._from_menu = evening, from_menu
@@ -88,6 +87,9 @@ class GameScreen(Screen):
     def _draw_controls(self, canvas: Canvas) -> None:
         sheets.draw_controls(canvas, self.controls, partial(self._open, None))
 
+    def _draw_settings(self, canvas: Canvas) -> None:
+        draw_settings(canvas, self.window.settings, partial(self._open, None))
+
     def _draw_rules(self, canvas: Canvas) -> None:
         sheets.draw_rules(canvas, self.evening.setup.game, partial(self._open, None))
 
@@ -96,6 +98,7 @@ class GameScreen(Screen):
             ("Carry on", partial(self._open, None)),
             ("Rules", partial(self._open, self._draw_rules)),
             ("Controls", partial(self._open, self._draw_controls)),
+            ("Settings", partial(self._open, self._draw_settings)),
         ]
         if any(seat.undo for seat in self.evening.seats):
             choices.append(("Undo", self._undo))

@@ -16,7 +16,7 @@ from sim3d.render import palette
 from sim3d.render.boxes import corners_of, outline, pick, showing_corners
 from sim3d.render.canvas import Box, Canvas
 from sim3d.render.evening import Seat
-from sim3d.render.icons import BAR, CROSS, TICK
+from sim3d.render.icons import BAR, CROSS, STAR, TICK
 from sim3d.render.orbit import Orbit
 from sim3d.render.stage import Stage
 
@@ -50,7 +50,10 @@ def draw_turn(canvas: Canvas, about: str, seat: Seat, prompt: str, die: str | No
 
 def draw_scores(canvas: Canvas, y: float, setup: Setup, shown: Layout | Spread, movers: Sequence[int]) -> float:
     """Each with how it comes about. Returns where the panel ends."""
-    notes = [canvas.wrap(note, 13, SIDE_WIDTH - 62) if note else [] for note in shown.notes or [""] * len(shown.scores)]
+    notes = [
+        ["House rule: helped"] * player.helped + (canvas.wrap(note, 13, SIDE_WIDTH - 62) if note else [])
+        for player, note in zip(setup.players, shown.notes or [""] * len(shown.scores), strict=True)
+    ]
     box = canvas.panel(Box(MARGIN, y, SIDE_WIDTH, 16 + sum(28 + 18 * len(lines) for lines in notes)))
     y += 22
     for seat, (player, score, lines) in enumerate(zip(setup.players, shown.scores, notes, strict=True)):
@@ -128,14 +131,18 @@ def draw_outline(canvas: Canvas, stage: Stage, orbit: Orbit, piece: int, colour:
     canvas.stroke([*hull, hull[0]], colour, 3)
 
 
-def draw_mark(canvas: Canvas, stage: Stage, orbit: Orbit, piece: int, felt: Felt | None) -> None:
-    """A tick, a bar or a cross for how a piece felt, or a dot if it may be taken, on the end that faces the camera."""
+def draw_mark(canvas: Canvas, stage: Stage, orbit: Orbit, piece: int, felt: Felt | None, safe: bool) -> None:
+    """On the end that faces the camera: a star if it is safe, how it felt, or a dot if it may be taken."""
     along = axes_of(stage.frame[[piece]])[0, 0] * stage.size[0] / 2
     end = stage.frame[piece, :3] - along * np.sign(along @ orbit.axes[2])
     seen = pick(stage.frame, stage.size, orbit.eye, end - orbit.eye)
     if seen and seen.piece != piece:  # a mark on whatever hides it would mislead
         return
     x, y = canvas.to_points(tuple(orbit.project(end)))
+    if safe and not felt:
+        canvas.dot(x, y + 4, 11, palette.INK, palette.GREEN)
+        canvas.icon(STAR, x, y + 4, 15, palette.GREEN)
+        return
     if not felt:
         canvas.dot(x, y + 4, 7, palette.GOLD, palette.INK)
         return

@@ -12,9 +12,11 @@ from sim3d.engine.scene import Scene
 from sim3d.engine.scene_file import our_scene
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas, Control
+from sim3d.render.icons import STAR
 from sim3d.render.orbit import Viewpoint, framing
 from sim3d.render.pictures import GamePicture
 from sim3d.render.pointer import Input, Key, Scrolled
+from sim3d.render.screens import hud
 from sim3d.render.screens.browser import Browser, kept_games
 from sim3d.render.screens.screen import Screen
 
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
 
 LOOKED_AT = 4  # of the latest games, for one to continue; Past games has the others
 _LEFT = 300  # the games begin here, beside the tower
-_LEAST_TILE = (172, 142)
+_LEAST_TILE = (164, 142)
 
 
 def set_shop_window(window: "Window", scene: Scene, shift: float) -> None:
@@ -37,6 +39,7 @@ class MenuScreen(Screen):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self.players: int | None = None  # show only the games for so many
+        self.for_children = False
         self.suggested: type[Game] | None = None
         self._games = sorted(
             all_games(),
@@ -55,7 +58,8 @@ class MenuScreen(Screen):
 
     @property
     def games(self) -> list[type[Game]]:
-        return [game for game in self._games if self.players is None or self.players in game.seats]
+        seating = [game for game in self._games if self.players is None or self.players in game.seats]
+        return [game for game in seating if game.for_children or not self.for_children]
 
     def handle(self, event: Input) -> bool:
         if isinstance(event, Scrolled):
@@ -70,8 +74,12 @@ class MenuScreen(Screen):
     def _filter(self, players: int | None) -> None:
         self.players, self.suggested, self._page = players, None, 0
 
+    def _filter_for_children(self) -> None:
+        self.for_children, self.suggested, self._page = not self.for_children, None, 0
+
     def _suggest(self) -> None:
-        games = self.games
+        if not (games := self.games):
+            return
         self.suggested = random.choice([game for game in games if game is not self.suggested] or games)
         self._page = games.index(self.suggested) // self._per_page
 
@@ -90,34 +98,41 @@ class MenuScreen(Screen):
         canvas.panel(Box(14, 14, _LEFT - 28, 98))
         canvas.text("Sushi Table", _LEFT / 2, 52, 40, palette.GOLD, 0.5)
         canvas.text("いらっしゃいませ", _LEFT / 2, 90, 16, palette.MUTED, 0.5)
-        canvas.button("Past games", Box(14, canvas.height - 58, 168, 44), partial(self._browse, True))
+        window, bottom = self.window, canvas.height - 58
+        canvas.button("Learn to play", Box(14, 120, _LEFT - 28, 44), window.guide, lit=window.settings["guide"])
+        canvas.button("Past games", Box(14, bottom, 112, 44), partial(self._browse, True), size=15)
+        canvas.button("Settings", Box(131, bottom, 90, 44), window.show_settings, size=15)
         if self._latest:
             label, button = f"Continue {self._latest.title}", Box(14, canvas.height - 110, _LEFT - 28, 44)
             canvas.button(label, button, self._continue, lit=True, size=15, name="Continue")
-        canvas.button("Quit", Box(190, canvas.height - 58, 96, 44), self.window.quit)
+        canvas.button("Quit", Box(226, bottom, 60, 44), window.quit, size=15)
         box = canvas.panel(Box(_LEFT, 14, canvas.width - _LEFT - 14, canvas.height - 28), palette.SHEET)
         self._draw_filter(canvas, box)
         told = self._draw_tiles(canvas, Box(box.x + 12, box.y + 58, box.width - 24, box.height - 102)) or self.suggested
-        text = f"{told.title}: {told.summary}" if told else "Pick a game."
+        text = f"{told.title}: {told.summary}" if told else "Pick a game. H shows help."
         canvas.text(text, box.x + 20, box.bottom - 24, 15, palette.CREAM if told else palette.MUTED, fit=box.width - 40)
         if self.browser:
             self.browser.draw(canvas)
 
     def _draw_filter(self, canvas: Canvas, box: Box) -> None:
-        x, y = box.x + 86, box.y + 12
-        canvas.text("Players", box.x + 20, y + 18, 16, palette.MUTED)
+        x, y = box.x + 78, box.y + 12
+        canvas.text("Players", box.x + 16, y + 18, 15, palette.MUTED)
         for count in (None, *sorted({count for game in self._games for count in game.seats})):
-            label, width = (str(count), 32) if count else ("Any", 50)
+            label, width = (str(count), 28) if count else ("Any", 44)
             click = partial(self._filter, count)
             canvas.button(label, Box(x, y, width, 36), click, self.players == count, 15, f"For {label.lower()}")
             x += width + 4
-        canvas.button("Suggest one", Box(x + 8, y, 116, 36), self._suggest, size=15)
+        canvas.button(
+            "     Children", Box(x + 4, y, 98, 36), self._filter_for_children, self.for_children, 14, "Children"
+        )
+        canvas.icon(STAR, x + 19, y + 18, 15, palette.GOLD)
+        canvas.button("Suggest one", Box(x + 108, y, 104, 36), self._suggest, size=14)
         pages = -(-len(self.games) // self._per_page)
         if pages > 1:
-            canvas.button("<", Box(box.right - 142, y, 40, 36), partial(self._turn_page, -1), name="Previous page")
-            canvas.text(f"{self._page + 1} / {pages}", box.right - 78, y + 18, 15, align=0.5)
+            canvas.button("<", Box(box.right - 130, y, 36, 36), partial(self._turn_page, -1), name="Previous page")
+            canvas.text(f"{self._page + 1} / {pages}", box.right - 72, y + 18, 15, align=0.5)
             more = self._page + 1 < pages
-            canvas.button(">", Box(box.right - 54, y, 40, 36), partial(self._turn_page, 1), more, name="Next page")
+            canvas.button(">", Box(box.right - 50, y, 36, 36), partial(self._turn_page, 1), more, name="Next page")
 
     def _draw_tiles(self, canvas: Canvas, room: Box) -> type[Game] | None:
         """Returns the game under the pointer."""
@@ -141,5 +156,10 @@ class MenuScreen(Screen):
                 game.seating().replace(" to ", "-"), tile.right - 8, tile.bottom - 13, 11, palette.GOLD, 1
             )
             canvas.text(game.japanese, tile.x + 8, tile.bottom - 13, 12, palette.MUTED, fit=tile.width - 20 - used)
+            if game.minutes:
+                hud.draw_tag(canvas, f"{game.minutes} min", tile.right - 8, tile.y + 17, palette.CREAM, 11, 1)
+            if game.for_children:
+                canvas.dot(tile.x + 19, tile.y + 19, 11, palette.SHEET)
+                canvas.icon(STAR, tile.x + 19, tile.y + 19, 15, palette.GOLD)
             canvas.controls.append(Control(game.title, tile, partial(self.window.seats, game, None, self.players)))
         return hovered

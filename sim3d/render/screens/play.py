@@ -125,7 +125,7 @@ class PlayScreen(GameScreen):
         return True
 
     def update(self, seconds: float) -> None:
-        session, stage = self.session, self._stage
+        session, stage, pace = self.session, self._stage, self.window.settings["pace"]
         self._notice_s -= seconds
         if session.waiting and not self._was_waiting:  # a move that was accepted answers the last refusal
             self._notice_s = 0
@@ -135,8 +135,8 @@ class PlayScreen(GameScreen):
         if self._openings:
             self._show_opening(seconds)
         elif self._rolls:
-            self._roll(seconds)
-        elif news := session.advance(seconds):
+            self._roll(seconds * pace)
+        elif news := session.advance(seconds, pace):
             self._hear(news)
         if session.trouble:
             self._report(session.trouble)
@@ -258,13 +258,13 @@ class PlayScreen(GameScreen):
             self._draw_pinches(canvas, y + 8)
         if layout.menu:
             canvas.picture(partial(MenuSheet, setup.scene), Box(canvas.width - hud.MARGIN - 330, hud.MARGIN, 330, 250))
-        elif not layout.anywhere:
+        elif tags := not (layout.anywhere or setup.scene.pieces.wooden):
             hud.draw_menu_tags(canvas, setup.scene.topping[:8], die, bool(layout.die_faces))
-        hud.draw_log(canvas, list(self._log), hud.MARGIN + (258 if layout.menu else 0 if layout.anywhere else 146))
+        hud.draw_log(canvas, list(self._log), hud.MARGIN + (258 if layout.menu else 146 * tags))
         if self._show_loads:
             hud.draw_tag(
                 canvas,
-                "Load aid: blue bears nothing, yellow a little, red the most",
+                "Load aid: blue bears nothing, red the most. Point at a piece for its load",
                 hud.MARGIN,
                 canvas.height - 76,
                 palette.CREAM,
@@ -272,11 +272,17 @@ class PlayScreen(GameScreen):
         if not session.persons_turn:
             hud.draw_hint(canvas, "Skipping…" if session.skipping else "Space: skip this turn")
         elif layout.anywhere and self.fingers.phase is Phase.HOVERING:
-            hud.draw_hint(canvas, "Release or click to set it down     Wheel, Q, E: turn")
+            resting = session.glimpse and session.glimpse.over
+            hint = "Release or click to set it down" if resting else "It cannot rest here: move it"
+            hud.draw_hint(canvas, f"{hint}     Wheel, Q, E: turn")
         elif layout.anywhere and not self.fingers.phase:
             hud.draw_hint(canvas, "Click or drag a piece to pick it up     Drag elsewhere: orbit     Wheel: zoom")
         elif self.fingers.phase:
             hud.draw_hint(canvas, _HINTS[self.fingers.phase])
+        elif session.helping and not session.safe:
+            hud.draw_hint(canvas, "No piece is sure to be safe. Tap some, and drag the loosest")
+        elif session.helping:
+            hud.draw_hint(canvas, "Drag a piece with a star     Drag elsewhere: look for more     U: undo")
         elif not any(handle.tap for handle in layout.handles.values()):
             hud.draw_hint(canvas, "Drag the outlined piece     Drag elsewhere: orbit")
         else:
@@ -298,8 +304,8 @@ class PlayScreen(GameScreen):
             if len(allowed) == 1:
                 hud.draw_outline(canvas, stage, orbit, allowed[0], palette.GOLD)
             for piece, handle in session.layout.handles.items():
-                if handle.felt or (few and not handle.refusal):
-                    hud.draw_mark(canvas, stage, orbit, piece, handle.felt)
+                if handle.felt or piece in session.safe or (few and not handle.refusal):
+                    hud.draw_mark(canvas, stage, orbit, piece, handle.felt, piece in session.safe)
         if glimpse and glimpse.phase is Phase.PULLING and session.seat is not None:
             hud.draw_outline(
                 canvas, stage, orbit, glimpse.piece, palette.seat_colour(session.evening.seats[session.seat].colour)
@@ -322,5 +328,7 @@ class PlayScreen(GameScreen):
             x, y = canvas.to_points(at)
             if self.session.layout.pinch_n and self.session.layout.anywhere and not advice:
                 advice = f"Grip it {abs(fingers.grip_mm(hit)):.0f} mm from its middle"
+            if self._show_loads and self.session.loads and not advice:
+                advice = f"It bears the weight of {self.session.loads[hit.piece]:.1f} pieces."
             text = f"{handle.label}. {advice}" if advice else handle.label
             hud.draw_tag(canvas, text, x + 26, y - 26, palette.ALARM if handle.refusal else palette.CREAM)

@@ -1,15 +1,19 @@
 """What the window asks of a screen."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from sim3d.render.canvas import Canvas
 from sim3d.render.pointer import Input
+from sim3d.render.screens.sheets import MENU_CONTROLS
 
 if TYPE_CHECKING:
     from sim3d.render.window import Window
 
 
 class Screen:
+    controls: Sequence[tuple[str, str]] = MENU_CONTROLS  # what H shows
+
     def __init__(self, window: "Window") -> None:
         self.window = window
 

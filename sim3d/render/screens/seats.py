@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 
 from sim3d.bots.roster import short_name
 from sim3d.engine.game import Game
-from sim3d.engine.options import Chosen, Option, Value
+from sim3d.engine.options import Chosen, Value
 from sim3d.engine.table.game import TableGame
 from sim3d.physics.levels import find_level
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas, Control
 from sim3d.render.evening import Evening, Seat, seats_for
-from sim3d.render.icons import TICK
 from sim3d.render.pictures import sample
 from sim3d.render.pointer import Input, Key, Typed
 from sim3d.render.screens.menu import set_shop_window
+from sim3d.render.screens.options import draw_option
 from sim3d.render.screens.screen import Screen
 from sim3d.render.screens.sheets import draw_rules
 from sim3d.render.sprites import can_draw
@@ -49,7 +49,7 @@ class SeatScreen(Screen):
             stage = window.set_scenery(TableStage(window.display.world, *sample(game), deal=False))
             self._camera = TableCamera(window.orbit, stage)
         else:
-            set_shop_window(window, self._setup.scene, 0.32)
+            set_shop_window(window, self._setup.scene, 384 / window.canvas.width)
 
     @property
     def keys_steer(self) -> bool:
@@ -86,7 +86,7 @@ class SeatScreen(Screen):
 
     def draw(self, canvas: Canvas) -> None:
         game = self._game
-        box = Box(28, 28, 680, canvas.height - 56)
+        box = Box(20, 28, 748, canvas.height - 56)
         canvas.slab(box, palette.PANEL, 10)
         canvas.controls.append(Control("", box, partial(self._type_in, None)))
         x = box.x + 28
@@ -95,7 +95,10 @@ class SeatScreen(Screen):
         used = canvas.text(game.title, x, box.y + 46, 32, palette.GOLD)
         canvas.text(game.japanese, x + used + 18, box.y + 50, 18, palette.MUTED)
         question = "Names can be in Latin letters or kana." if self._undrawable else game.summary
-        canvas.text(question, x, box.y + 86, 16, palette.ALARM if self._undrawable else palette.MUTED, fit=630)
+        if not self._undrawable and any(seat.helped for seat in self._seats):
+            aids = "hints and undo" if issubclass(game, TableGame) else "safe pieces starred, a steadied hand and undo"
+            question = f"House rule: a helped seat gets {aids}."
+        canvas.text(question, x, box.y + 86, 16, palette.ALARM if self._undrawable else palette.MUTED, fit=690)
         y = box.y + 110
         for index, seat in enumerate(self.seats):
             self._draw_seat(canvas, index, seat, x, y)
@@ -106,38 +109,16 @@ class SeatScreen(Screen):
         columns = 2 if len(game.options) > 3 and all(option.switch for option in game.options) else 1
         for place, option in enumerate(game.options):
             row, column = divmod(place, columns)
-            self._draw_option(
-                canvas, option, Box(x + 316 * column, y + 8 + (62 if y < 380 else 52) * row, 632 / columns, 54)
-            )
+            room = Box(x + 346 * column, y + 8 + (62 if y < 380 else 52) * row, 692 / columns, 54)
+            draw_option(canvas, option, self._options[option.name], room, partial(self._choose, option.name))
         canvas.button("Back", Box(x, box.bottom - 70, 110, 46), self.window.menu)
         canvas.button("Rules", Box(x + 120, box.bottom - 70, 110, 46), partial(self._show_rules, True))
-        canvas.button("Start", Box(box.right - 228, box.bottom - 70, 200, 46), self._start, lit=True, size=20)
+        canvas.button("Start", Box(box.right - 188, box.bottom - 70, 160, 46), self._start, lit=True, size=20)
+        if game.minutes:
+            about = f"About {game.minutes} minutes" + ", and suits young children" * game.for_children
+            canvas.text(about, x + 246, box.bottom - 47, 13, palette.MUTED)
         if self._rules_open:
             draw_rules(canvas, game, partial(self._show_rules, False))
-
-    def _draw_option(self, canvas: Canvas, option: Option, box: Box) -> None:
-        value, values, y = self._options[option.name], option.values, box.y + 12
-        choose = partial(self._choose, option.name)
-        indent = 50 if box.width > 400 else 44
-        canvas.text(option.label, box.x + indent, y, 17)
-        room = box.width - indent - 6 if option.switch else 250
-        canvas.paragraph(option.help, box.x + indent, y + 21, 14 if box.width > 400 else 12.5, room, palette.MUTED)
-        if option.switch:
-            tick = Box(box.x + 6, y - 4, 30, 30)
-            canvas.slab(tick, palette.RED if value else palette.BUTTON, 6, palette.MUTED)
-            if value:
-                canvas.icon(TICK, *tick.middle, 20, palette.CREAM)
-            canvas.controls.append(Control(option.label, box, partial(choose, not value)))
-        elif isinstance(values, range):
-            for x, sign, word, step in ((box.x + 310, "-", "down", -1), (box.x + 410, "+", "up", 1)):
-                nudged = value + step if value + step in values else value
-                canvas.button(sign, Box(x, y - 8, 42, 38), partial(choose, nudged), name=f"{option.label} {word}")
-            canvas.text(str(value), box.x + 381, y + 11, 20, palette.GOLD, 0.5)
-        else:
-            width = (box.width - 310) / len(values)
-            for place, each in enumerate(values):
-                button = Box(box.x + 310 + place * width, y - 8, width - 4, 38)
-                canvas.button(str(each).capitalize(), button, partial(choose, each), each == value, 15)
 
     def _draw_seat(self, canvas: Canvas, index: int, seat: Seat, x: float, y: float) -> None:
         number, swatch, field = index + 1, Box(x, y, 42, 42), Box(x + 50, y, 180, 42)
@@ -163,11 +144,14 @@ class SeatScreen(Screen):
             canvas.button(label, button, partial(self._seat, index, bot), seat.bot == bot, 14, f"{label} {number}")
         if not seat.bot and not self._game.race:
             canvas.button(
-                "Undo", Box(x + 530, y + 4, 54, 34), partial(self._allow_undo, index), seat.undo, 13, f"Undo {number}"
+                "Undo", Box(x + 534, y + 4, 54, 34), partial(self._allow_undo, index), seat.undo, 13, f"Undo {number}"
+            )
+            canvas.button(
+                "Help", Box(x + 592, y + 4, 54, 34), partial(self._help, index), seat.helped, 13, f"Help {number}"
             )
         if len(self._seats) > self._game.seats[0]:
             cross = "\N{MULTIPLICATION SIGN}"
-            canvas.button(cross, Box(x + 590, y + 4, 34, 34), partial(self._remove, index), name=f"Remove {number}")
+            canvas.button(cross, Box(x + 658, y + 4, 34, 34), partial(self._remove, index), name=f"Remove {number}")
 
     def _free_colour(self, after: int) -> int:
         taken, count = {seat.colour for seat in self._seats}, len(palette.SEATS)
@@ -186,10 +170,14 @@ class SeatScreen(Screen):
         self._seats[index] = replace(self._seats[index], colour=self._free_colour(self._seats[index].colour))
 
     def _seat(self, index: int, bot: str | None) -> None:
-        self._seats[index], self._typing = replace(self._seats[index], bot=bot, undo=False), None
+        self._seats[index], self._typing = replace(self._seats[index], bot=bot, undo=False, helped=False), None
 
     def _allow_undo(self, index: int) -> None:
         self._seats[index] = replace(self._seats[index], undo=not self._seats[index].undo)
+
+    def _help(self, index: int) -> None:
+        helped = not self._seats[index].helped
+        self._seats[index] = replace(self._seats[index], helped=helped, undo=helped)
 
     def _type_in(self, index: int | None) -> None:
         self._typing = index

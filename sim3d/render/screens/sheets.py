@@ -58,6 +58,30 @@ CARD_CONTROLS = (
     *TOWER_CONTROLS[-3:],
 )
 
+MENU_CONTROLS = (
+    ("Learn to play", "A first game of Sushi Tower, one step at a time"),
+    ("Click a game", "Choose who plays it, and how. Its rules are there too"),
+    ("A star", "The game suits young children"),
+    ("Wheel", "More games"),
+    ("Help, beside a seat", "A house rule for a child: safe pieces starred, a steadied hand, hints and undo"),
+    ("Past games", "Watch any game again, or go on with it"),
+    ("M", "Sound on or off"),
+    ("H or F1", "The controls of whatever is on the screen"),
+)
+REPLAY_CONTROLS = (
+    ("Space, R", "Pause or play; reverse"),
+    ("Drag the timeline", "Go to any moment"),
+    ("[ and ]", "Slower and faster"),
+    (", and .", "One frame, or one event, back or on"),
+    ("P and N", "The previous or the next turn"),
+    ("F, G", "Go to the fall; go close to the place that failed"),
+    ("L, V", "Show the loads; show the secrets, or one seat's view"),
+    ("I and O", "Mark where a clip begins and ends"),
+    ("Take over", "Play on from here, as a new game"),
+    ("Drag, wheel, C", "Orbit, zoom, and centre the camera"),
+    ("Esc", "Go back"),
+)
+
 
 def sheet(canvas: Canvas, width: float, height: float, close: Callable[[], object]) -> Box:
     """A page in the middle. A click beside it closes it."""

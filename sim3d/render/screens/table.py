@@ -171,7 +171,12 @@ class TableScreen(GameScreen):
             self.typed, self._notice_s = "", 0
 
     def _advise(self) -> None:
-        if self.ready:
+        seat = self.session.seat
+        if not self.ready or seat is None:
+            return
+        if self.session.moment.game.memory and not self.evening.seats[seat].helped:
+            self._say("In a game of memory, only a seat with Help gets hints.")
+        else:
             self.session.ask_advice()
 
     def _lift_curtain(self) -> None:
@@ -183,11 +188,11 @@ class TableScreen(GameScreen):
         self._notice_s -= seconds
         if self._sheet:
             return
-        skipping = self.skipping
+        skipping, pace = self.skipping, self.window.settings["pace"]
         self._skipped_turn = self._skipped_turn if skipping else None
-        stage.advance(seconds * (4 if skipping else 1))
+        stage.advance(seconds * (4 if skipping else 1) * pace)
         to_learn = session.moment.game.memory and session.spread.dwell_s  # there is no log to catch up from
-        self._hold_s -= seconds * stage.still * (20 if skipping and not to_learn else 1)
+        self._hold_s -= seconds * stage.still * (20 if skipping and not to_learn else 1) * pace
         coming = session.coming
         unseen = coming and not (coming.event or session.moment.event)  # a sealed move
         if coming and (unseen or self._hold_s <= 0) and not stage.flying:

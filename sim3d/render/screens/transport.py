@@ -14,6 +14,7 @@ from sim3d.render.icons import PAUSE, PLAY
 from sim3d.render.pointer import Input, Key
 from sim3d.render.screens.hud import MARGIN, draw_tag
 from sim3d.render.screens.screen import Screen
+from sim3d.render.screens.sheets import REPLAY_CONTROLS
 
 if TYPE_CHECKING:
     from sim3d.render.window import Window
@@ -26,6 +27,7 @@ SPEEDS = {1 / 16: "1/16", 1 / 8: "1/8", 1 / 4: "1/4", 1 / 2: "1/2", 1: "1", 2: "
 class TransportScreen(Screen):
     """With nowhere to go `back` to, closing it quits."""
 
+    controls = REPLAY_CONTROLS
     close_label = "Close"
 
     def __init__(self, window: "Window", recording: Recording, back: Callable[[], None] | None) -> None:

@@ -1,0 +1,83 @@
+"""A first game of Sushi Tower, with a coach who waits for each thing to be done."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from sim3d.engine.chance import fresh_seed
+from sim3d.engine.match import first_seat
+from sim3d.engine.moves import Felt
+from sim3d.engine.physical import Phase
+from sim3d.engine.registry import find_game
+from sim3d.physics.levels import find_level
+from sim3d.render import palette
+from sim3d.render.canvas import Box, Canvas
+from sim3d.render.evening import Evening, seats_for
+from sim3d.render.screens import hud
+from sim3d.render.screens.play import PlayScreen
+
+if TYPE_CHECKING:
+    from sim3d.render.window import Window
+
+LESSONS = (
+    ("Look around", "Drag the empty table to walk round the tower. The wheel zooms."),
+    ("Feel a piece", "Click any piece below the top. A tick means that it is loose, and a bar that it bears weight."),
+    ("Find a loose one", "Keep tapping until one shows a tick. The stars give it away: those pieces are safe."),
+    ("Slide it out", "Press on the end of that piece, and drag it along its length, out of the tower."),
+    ("Stack it", "It stays in your hand. Move it over one of the ghosts on top, and release or click."),
+    ("Your rival's turn", "Whoever topples the tower loses. Space skips the wait."),
+    (
+        "That is the game",
+        "Play on. In a real game a die names the topping, and there are no stars. H lists the controls.",
+    ),
+)
+_TURNED = 0.15  # radians
+
+
+class GuideScreen(PlayScreen):
+    def __init__(self, window: "Window") -> None:
+        seats = seats_for(["child", "novice"])
+        seats[0] = replace(seats[0], name="You")
+        setup = find_game("sushi-tower").set_up([seat.player for seat in seats], {"die": False}, None, find_level(None))
+        seeds = iter(fresh_seed, None)
+        super().__init__(
+            window, Evening(setup, seats), next(seed for seed in seeds if first_seat(seed, 2) == 0), True, None
+        )
+        self.lesson, self._closed = 0, False
+        self._heading: float | None = None
+        self._looked = False
+
+    def update(self, seconds: float) -> None:
+        super().update(seconds)
+        if not (match := self.session.match):
+            return
+        heading, view = self.window.orbit.goal.heading, match.view(0)
+        self._heading = heading if self._heading is None else self._heading
+        self._looked |= abs(heading - self._heading) > _TURNED
+        taps = [event for event in view.events if isinstance(event, Felt)] if self.session.turn == 1 else []
+        done = (
+            self._looked,
+            bool(taps),
+            any(tap.loose for tap in taps) or self.fingers.phase is not None,
+            self.fingers.phase in (Phase.RISING, Phase.HOVERING, Phase.PLACING),
+            self.session.turn > 1,
+            self.session.turn > 2,
+        )
+        self.lesson = max([self.lesson, *(number for number, is_done in enumerate(done, 1) if is_done)])
+        if self.lesson == len(LESSONS) - 1:
+            self.window.settings.change("guide", False)
+
+    def _draw_panels(self, canvas: Canvas, mover: int) -> None:
+        super()._draw_panels(canvas, mover)
+        if self._closed:
+            return
+        (title, text), last = LESSONS[self.lesson], self.lesson == len(LESSONS) - 1
+        height = 92 + 26 * len(canvas.wrap(text, 18, hud.SIDE_WIDTH - 40)) + 50 * last
+        box = canvas.panel(Box(hud.MARGIN, 300, hud.SIDE_WIDTH, height), palette.INDIGO)
+        canvas.text(f"Step {self.lesson + 1} of {len(LESSONS)}", box.x + 20, box.y + 22, 14, palette.HINT)
+        canvas.text(title, box.x + 20, box.y + 52, 24, palette.GOLD)
+        canvas.paragraph(text, box.x + 20, box.y + 88, 18, hud.SIDE_WIDTH - 40)
+        if last:
+            canvas.button("Got it", Box(box.right - 130, box.bottom - 54, 110, 40), self._close, lit=True)
+
+    def _close(self) -> None:
+        self._closed = True
