@@ -1,8 +1,9 @@
-"""Learn to play Sushi Tower by policy gradient, knowing nothing but which turns ended well, and then meet `random`.
+"""Learn from experience which pulls a tower survives, and then meet `random`.
 
     python examples/train_tower.py
 
-The policy scores every action by its slot's features, with one row of weights for each kind of action.
+Each round plays some games, and fits a logistic model to every pull made so far. The policy takes the pull that the
+model likes best. While that is in doubt it taps another piece, though it is not told what a tap means.
 """
 
 from collections.abc import Callable, Iterable
@@ -12,6 +13,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 import sim3d
 from sim3d import rl
@@ -19,51 +21,63 @@ from sim3d import rl
 Array = NDArray[np.float64]
 
 OPTIONS = {"die": False}
-KINDS = np.array([0, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3])  # of a slot's 11 actions: two taps, pulls lengthwise and sideways
-RESTACKS = 3  # the first actions, which only the wasabi tower has
-
-
-def chances(weights: Array, seen: dict[str, Any]) -> Array:
-    """By slot and action."""
-    scores = (seen["observation"] @ weights.T)[:, KINDS]
-    scores[seen["action_mask"][RESTACKS:].reshape(scores.shape) == 0] = -np.inf
-    odds: Array = np.exp(scores - scores.max())
-    return odds / odds.sum()
+RESTACKS, TAPS, ACTIONS = 3, 2, 11  # three actions come first; then each slot has two taps and nine pulls
+SIDEWAYS = np.repeat([0, 0, 1], 3)  # which pulls are
+FELT = slice(7, 11)  # the features that a tap fills in
+SURE = 0.97
 
 
 def policy(weights: Array, seen: dict[str, Any], rng: Any = np.random) -> int:
-    odds = chances(weights, seen).ravel()
-    return RESTACKS + int(rng.choice(len(odds), p=odds))
+    slots, legal = seen["observation"], seen["action_mask"][RESTACKS:].reshape(-1, ACTIONS) == 1
+    odds = (slots @ weights.T)[:, SIDEWAYS] + rng.normal(0, 0.1, (len(slots), len(SIDEWAYS)))
+    odds[~legal[:, TAPS:]] = -np.inf
+    untapped = legal[:, 0] & ~slots[:, FELT].any(axis=1)
+    if expit(odds.max()) < SURE and untapped.any():
+        return RESTACKS + ACTIONS * int(
+            np.where(untapped, odds.max(axis=1) + rng.gumbel(size=len(slots)), -np.inf).argmax()
+        )
+    slot, pull = divmod(int(odds.argmax()), len(SIDEWAYS))
+    return RESTACKS + ACTIONS * slot + TAPS + pull
 
 
-def episode(weights: Array, seed: int) -> Array:
-    """For each turn, which way the weights would make it likelier. The last turn is the one that went wrong."""
+def episode(weights: Array, seed: int) -> list[tuple[Array, bool]]:
+    """Each pull's features, and whether the game went on."""
     env, rng = rl.solo_env("sushi-tower", options=OPTIONS, physics="statics"), np.random.default_rng(seed)
-    (seen, _), over, turns = env.reset(seed=seed), False, [np.zeros_like(weights)]
+    (seen, _), over, pulls = env.reset(seed=seed), False, []
     while not over:
-        action, surprise = policy(weights, seen, rng), -chances(weights, seen)
-        surprise.flat[action - RESTACKS] += 1
-        turns[-1] += (surprise @ np.eye(len(weights))[KINDS]).T @ seen["observation"]
+        action, before = policy(weights, seen, rng), seen["observation"]
         seen, _, over, _, _ = env.step(action)
-        if not over and KINDS[(action - RESTACKS) % len(KINDS)] >= 2:
-            turns.append(np.zeros_like(weights))
-    return np.array(turns)
+        slot, kind = divmod(action - RESTACKS, ACTIONS)
+        if kind >= TAPS:
+            pulls.append((np.outer(np.eye(2)[SIDEWAYS[kind - TAPS]], before[slot]).ravel(), not over))
+    return pulls
 
 
-def train(rounds: int, games: int, each: Callable[..., Iterable[Array]]) -> Array:
-    weights, drift, scale = np.zeros((4, 13)), np.zeros((4, 13)), np.full((4, 13), 1e-6)
+def train(rounds: int, games: int, each: Callable[..., Iterable[list[tuple[Array, bool]]]]) -> Array:
+    weights, pulls = np.zeros((2, 13)), []
     for number in range(rounds):
-        episodes = list(each(partial(episode, weights), range(number * games, (number + 1) * games)))
-        stood = np.concatenate([np.arange(len(turns)) < len(turns) - 1 for turns in episodes])
-        slope = np.tensordot(stood - stood.mean(), np.concatenate(episodes), 1) / len(stood)
-        drift, scale = 0.7 * drift + 0.3 * slope, 0.9 * scale + 0.1 * slope**2
-        weights = weights + 0.5 * drift / np.sqrt(scale)
-        print(f"Round {number + 1}: {stood.sum() / games:.1f} pieces a game")
+        new = [
+            pull
+            for game in each(partial(episode, weights), range(number * games, (number + 1) * games))
+            for pull in game
+        ]
+        pulls += new
+        features, stood, fit = (
+            np.array([pull[0] for pull in pulls]),
+            np.array([pull[1] for pull in pulls]),
+            np.zeros(weights.size),
+        )
+        for _ in range(12):  # Newton's method, with a small penalty on large weights
+            chance = expit(features @ fit)
+            curvature = features.T * (chance * (1 - chance)) @ features + 0.1 * np.eye(len(fit))
+            fit += np.linalg.solve(curvature, features.T @ (stood - chance) - 0.1 * fit)
+        weights = fit.reshape(weights.shape)
+        print(f"Round {number + 1}: {len(new) / games:.1f} turns a game")
     return weights
 
 
 if __name__ == "__main__":
     with ProcessPoolExecutor(2) as pool:
-        learnt = rl.strategy(partial(policy, train(30, 24, pool.map)))
+        learnt = rl.strategy(partial(policy, train(5, 20, pool.map)))
     found = sim3d.run("sushi-tower", [learnt, "random"], 40, 10_000, options=OPTIONS, jobs=2)
     print(found["settings"][0]["verdicts"][0]["text"])

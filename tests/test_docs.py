@@ -1,11 +1,15 @@
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import sim3d
 from sim3d.engine.scene_file import parse_scene
 from tests.playing import play
+from tests.shell import sushi
 from tools import rules
 
 PROJECT = Path(__file__).parent.parent
@@ -27,7 +31,7 @@ def test_the_example_scene_shows_the_real_defaults():
 
 
 def test_the_example_drag_stacks_a_piece(small):
-    (text,) = re.findall(r"`(drag [^`]+)`", (PROJECT / "docs" / "python.md").read_text(encoding="utf-8"))
+    (text,) = re.findall(r"`(drag [^`]+)`", (PROJECT / "docs" / "strategies.md").read_text(encoding="utf-8"))
     assert play(small(*["###"] * 6, pieces="tolerance_mm = 0.03"), text).spot == "b"
 
 
@@ -43,3 +47,36 @@ def test_the_example_game_conforms(tmp_path):
     )
     check = "import high_card, sim3d.conformance as suite; suite.check(high_card.HighCard, 3)"
     subprocess.run([sys.executable, "-c", check], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize("page", ["lab.md", "learning.md"])
+def test_the_other_python_examples_run(tmp_path, page):
+    (script := tmp_path / "example.py").write_text(block(page, "python"), encoding="utf-8")
+    subprocess.run([sys.executable, script], cwd=tmp_path, check=True)
+
+
+def test_the_example_strategy_plays_without_a_forfeit(tmp_path, scene_file):
+    (mine := tmp_path / "mine.py").write_text(block("strategies.md", "python"), encoding="utf-8")
+    scene = scene_file(*["###"] * 6, pieces="tolerance_mm = 0.03")
+    (row,) = sim3d.run("sushi-tower", [f"{mine}:choose:speed=300"], 1, 0, scene=scene, physics="statics")["results"]
+    assert (row["forfeit"], row["turns"] > 1) == (None, True)
+
+
+@pytest.mark.parametrize("page", ["../README.md", "strategies.md", "lab.md"])
+def test_the_example_commands_work(tmp_path, page):
+    """With two games each, which keeps it quick."""
+    for line in block(page, "sh").splitlines():
+        words = shlex.split(
+            re.sub(r"--games \d+", "--games 2", line.replace("python sushi.py", "sushi")), comments=True
+        )
+        done = sushi(*words[1:], cwd=tmp_path)
+        assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    for page in [PROJECT / "README.md", *(PROJECT / "docs").glob("*.md")]:
+        for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name}: {path}"
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8")) if anchor else []
+            assert not anchor or anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]

@@ -84,10 +84,13 @@ class Pickled:
     def of(cls, strategy: Callable[..., Any]) -> "Pickled":
         import cloudpickle
 
+        alias = sys.modules.pop("__mp_main__", None)  # multiprocessing's; pickle would say that a ufunc lives there
         try:
             content = cloudpickle.dumps(strategy)
         except (pickle.PicklingError, TypeError, ValueError) as error:
             raise BadInput(f"{strategy!r:.60} cannot be sent to another process: {error}.") from None
+        finally:
+            sys.modules |= {"__mp_main__": alias} if alias else {}
         code = code_of(strategy)
         path = code.co_filename if code else ""
         # What can be imported is pickled by its name alone, so its text is added.

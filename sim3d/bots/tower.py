@@ -54,7 +54,7 @@ class Expert:
     FREE_MM = 1.0  # a piece that a light tap moves less than this has something resting on it
     TRIED = 4  # tight pieces
 
-    def __init__(self, foresight: float = 0.15, tries: int = 6) -> None:
+    def __init__(self, foresight: float = 0.25, tries: int = 6) -> None:
         self._foresight, self._tries = foresight, int(tries)
         self._tight_on_turn: dict[int, int] = {}
 
@@ -72,7 +72,8 @@ class Expert:
         for prospect in prospects:
             felt = firm.get(prospect.piece.number) or light.get(prospect.piece.number)
             if felt and felt.loose:
-                return self._pull(view, moves, prospect.piece, brisk=felt.firm or felt.slip_mm < self.FREE_MM)
+                under_top = prospect.piece.slot.layer == len(view.layers) - 1  # feels free, yet takes a light top along
+                return self._pull(view, moves, prospect.piece, felt.firm or felt.slip_mm < self.FREE_MM or under_top)
         if len(prospects) > 1 and view.tries < MAX_TAPS:
             untapped = [prospect for prospect in prospects if prospect.piece.number not in light]
             if untapped and len(light) < self.LIGHT_TAPS:
@@ -95,10 +96,6 @@ class Expert:
         margin, full = view.margin_mm(slot), layers[slot.layer - 1] == "###"
         # One piece of a full layer is nearly always loose. Of a pair, the side piece is if the load is on the middle.
         promise = (1.0 if full else 0.8) + 0.01 * slot.layer + 0.02 * min(margin, 10)
-        if (
-            slot.layer == len(layers) - 1 and layers[-1] != "###"
-        ):  # it feels loose under so little, and takes that along
-            promise -= 0.6
         if view.setup.options.get("chopsticks"):  # they pull slowly and lengthwise, which drags a light top along
             promise += 0.5 * (slot.place == "b") - 1.0 * (slot.layer >= len(layers) - 2)
         if piece.number in self._tight_on_turn:
@@ -109,7 +106,7 @@ class Expert:
         """Against one rival, for a move that wins the ideal game. Alone, for one that leaves its layer another."""
         if view.turns.seats == 1:
             return self._foresight * (piece.slot.place != "b" and view.layers[piece.slot.layer - 1] == "###")
-        return self._foresight * 2 * (view.turns.seats == 2 and leaves_a_loss(view, piece.slot))
+        return self._foresight * (view.turns.seats == 2 and leaves_a_loss(view, piece.slot))
 
     def _pull(self, view: TowerView, moves: Sequence[Move], piece: SeenPiece, brisk: bool) -> Pull:
         """A tight piece comes out like a tablecloth: fast. A side piece leaves sideways, or it twists the tower."""

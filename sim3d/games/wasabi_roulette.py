@@ -41,7 +41,7 @@ def by_taste(view: TableView, moves: Sequence[Any], rng: random.Random) -> Move:
 class WasabiRoulette(PieceGame):
     id, title, japanese, scene = "wasabi-roulette", "Wasabi Russian Roulette", "わさびルーレット", "roulette"
     summary = "Hide a penalty in one of your seven pieces, and pass the plate."
-    minutes, for_children = 3, True
+    minutes = 3
     seats = range(3, 7)
     rules = """
 Everybody has a plate of seven pieces, and hides a wasabi with a penalty in one of them. In turn, each player is the

@@ -66,5 +66,8 @@ def test_rewards_are_the_payoffs_and_a_policy_plays_as_a_strategy():
 
 def test_the_example_learns_to_outlast_chance():
     example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "train_tower.py"))
-    weights = example["train"](3, 15, map)
-    assert np.mean([96 * example["reward"](seed, weights) for seed in range(100, 104)]) > 5  # random stacks 1 or 2
+    trained = example["train"](3, 10, map)
+    before, after = (
+        sum(len(example["episode"](each, seed)) for seed in range(900, 905)) for each in (0 * trained, trained)
+    )
+    assert after > 2 * before

@@ -94,7 +94,8 @@ def test_settings_are_kept_and_help_is_on_a_key(desk):
 
 def test_a_users_strategy_plays_in_the_window_and_the_replay_shows_its_note_and_its_fault(desk, scene_file, tmp_path):
     (mine := tmp_path / "mine.py").write_text(
-        "def choose(view, moves, rng):\n    view.note('feeling my way')\n    return moves[0] if not view.taps else 1 / 0\n"
+        "def choose(view, moves, rng):\n    view.note('feeling my way')\n"
+        "    return moves[0] if not view.taps else 1 / 0\n"
     )
     desk.begin(str(mine), scene=scene_file(*["###"] * 4))
     session = desk.screen.session

@@ -9,10 +9,14 @@ from sim3d.lab.plan import make_plan
 from sim3d.lab.rows import Row
 from sim3d.lab.run import new_rows
 
+FIRST_SEED = 1000  # the expert was tuned on lower ones
+
 
 def _play(bench: Bench, bots: tuple[str, ...], games: int) -> list[Row]:
     rows: list[Row] = []
-    for row in new_rows(make_plan(find_game("sushi-tower"), bots, games, 0, options={"die": False}), None, bench.jobs):
+    for row in new_rows(
+        make_plan(find_game("sushi-tower"), bots, games, FIRST_SEED, options={"die": False}), None, bench.jobs
+    ):
         rows.append(row)
         bench.progress(len(rows), games)
     return rows

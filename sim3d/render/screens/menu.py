@@ -54,7 +54,9 @@ class MenuScreen(Screen):
         self.browser: Browser | None = None
         self._latest = next((kept for kept in kept_games()[:LOOKED_AT] if kept.unfinished), None)
         set_shop_window(window, our_scene("tower"), _LEFT / 2 / window.canvas.width - 0.5)
-        window.orbit.jump(replace(window.orbit.goal, distance=window.orbit.goal.distance * 1.3))
+        window.orbit.jump(
+            replace(window.orbit.goal, distance=window.orbit.goal.distance * 1.42, z=window.orbit.goal.z * 1.16)
+        )
 
     @property
     def games(self) -> list[type[Game]]:
