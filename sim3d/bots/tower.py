@@ -131,7 +131,7 @@ class Gourmet(Expert):
 
     def _desire(self, view: Any, piece: SeenPiece) -> float:
         scene = view.setup.scene
-        held = view.held[view.seat] + next(topping.letter for topping in scene.topping if topping.name == piece.topping)
+        held = view.held[view.seat] + scene.letter_of(piece.topping)
         lacks = [less(order.toppings, held) for order in scene.order]
         hopes = [worth(scene.order, held + lack) * 0.55 ** len(lack) for lack in lacks]
         return max(worth(scene.order, held), *hopes) / 500

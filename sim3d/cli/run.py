@@ -5,18 +5,15 @@ import logging
 import os
 import sys
 import tempfile
-import traceback
-from bdb import BdbQuit
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from sim3d.bots.guest import Forfeit
 from sim3d.bots.host import LIMIT_S, Host
 from sim3d.bots.roster import read_value
 from sim3d.cli import flags
+from sim3d.cli.debugging import debugging
 from sim3d.cli.findings import print_findings, print_run_json
 from sim3d.cli.output import progress_bar
 from sim3d.engine.chance import fresh_seed
@@ -89,7 +86,7 @@ def run(
     if scheduler:
         logging.disable()  # Dask would log a traceback for what we say in a line
     seed = stored_seed(out) if out and seed is None else seed
-    with _debugging(as_json) if debug else contextlib.nullcontext():
+    with debugging(as_json) if debug else contextlib.nullcontext():
         plan = make_plan(
             found,
             flags.read_players(players, found, "expert", "novice"),
@@ -113,7 +110,7 @@ def run(
         kept = out or _usual_file(plan)
         results = Results(kept or Path(scratch) / "results.jsonl", plan)
         try:
-            with _debugging(as_json) if debug else contextlib.nullcontext():
+            with debugging(as_json) if debug else contextlib.nullcontext():
                 _play(plan, results, 1 if debug else jobs, scheduler, record)
         finally:  # a run that is stopped still reports the games that it finished
             if results.count:
@@ -173,36 +170,6 @@ def _play(plan: Plan, results: Results, jobs: int, scheduler: str | None, record
 
         for _ in new_rows(plan, results, jobs, scheduler, record, on_turn if plan.game.physical else None):
             progress.update(bar, advance=1, description=f"{results.count} of {plan.total} games played")
-
-
-@contextlib.contextmanager
-def _debugging(as_json: bool) -> Iterator[None]:
-    """The one place that shows a traceback, since it is the user's own."""
-    stdout = os.dup(1)
-    if as_json:
-        os.dup2(2, 1)
-    try:
-        yield
-    except BdbQuit:
-        raise typer.Exit(1) from None
-    except Forfeit as fault:
-        print(f"sushi: {fault}", file=sys.stderr)
-        raise typer.Exit(1) from None
-    except Exception as error:
-        ours, frames = Path(commands.__file__).parent.parent, traceback.TracebackException.from_exception(error)
-        foreign = [
-            not Path(frame.filename).is_relative_to(ours) and "contextlib" not in frame.filename
-            for frame in frames.stack
-        ]
-        if not any(foreign):
-            raise
-        del frames.stack[: foreign.index(True)]
-        print("".join(frames.format()), end="", file=sys.stderr)
-        raise typer.Exit(1) from None
-    finally:
-        sys.stdout.flush()
-        os.dup2(stdout, 1)
-        os.close(stdout)
 
 
 def _watch(plan: Plan) -> None:

@@ -1,5 +1,6 @@
 """A game's options, and the reading of the values that people give them."""
 
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -36,7 +37,7 @@ class Option:
         return self.help if self.switch else f"{self.help} It is {self.allowed}."
 
     def read(self, value: object) -> Value:
-        word = str(value).strip().lower().removesuffix(".0")
+        word = unicodedata.normalize("NFKC", str(value)).strip().lower().removesuffix(".0")
         words: Mapping[str, Value] = _SWITCH_WORDS if self.switch else {str(known): known for known in self.values}
         if word not in words:
             raise BadInput(f"{self.name} is {self.allowed}, not {value!r:.60}.")

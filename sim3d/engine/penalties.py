@@ -1,5 +1,6 @@
 """What is written on the wasabi: a list of ours, or the family's own."""
 
+import unicodedata
 from pathlib import Path
 
 from sim3d.engine.errors import BadInput
@@ -25,7 +26,8 @@ def read_penalties() -> tuple[str, ...]:
         penalty = " ".join(line.split())
         if not penalty or penalty.startswith("#"):
             continue
-        if "\N{REPLACEMENT CHARACTER}" in penalty or not penalty.isprintable() or penalty.startswith("{\\rtf"):
+        garbled = "\N{REPLACEMENT CHARACTER}" in penalty or "Cc" in map(unicodedata.category, penalty)
+        if garbled or penalty.startswith("{\\rtf"):
             raise BadInput(f"{path}: line {number} cannot be read. Save the file as plain text, in UTF-8.")
         if len(penalty) > MAX_LETTERS:
             raise BadInput(f"{path}: line {number} has {len(penalty)} letters; the limit is {MAX_LETTERS}.")

@@ -5,6 +5,7 @@ so a cut is noticed; a journal does not, and loses only the step that was being 
 """
 
 import dataclasses
+import gc
 import gzip
 import os
 import zlib
@@ -92,10 +93,15 @@ class Journal:
 def read_recording(source: str | os.PathLike[str]) -> Recording:
     path = Path(source)
     content = read_bytes(path, MAX_BYTES)
+    collecting = gc.isenabled()
+    gc.disable()  # it would look through all the poses read so far, again and again
     try:
         return _unpack(content)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _pack(*records: object) -> bytes:

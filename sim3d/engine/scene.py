@@ -124,5 +124,8 @@ class Scene:
         """Each piece's topping or "#": the tower's pieces from the bottom, then the single ones."""
         return "".join(self.tower.layers).replace(".", "") + "".join(single.topping for single in self.piece)
 
+    def letter_of(self, name: str) -> str:
+        return next(topping.letter for topping in self.topping if topping.name == name)
+
     def topping_of(self, letter: str) -> Topping:
         return next(topping for topping in self.topping if topping.letter == letter)

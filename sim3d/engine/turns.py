@@ -27,6 +27,10 @@ class Result:
     turns: int  # turns begun, the last included
 
 
+def one_more(scores: Sequence[int], seat: int) -> tuple[int, ...]:
+    return tuple(score + (other == seat) for other, score in enumerate(scores))
+
+
 def one_loser(loser: int, scores: Sequence[int], best_score: int, reason: str, turns: int) -> Result:
     """Everybody else wins. A player alone beats nobody, and is paid by the score."""
     seats = range(len(scores))

@@ -11,6 +11,7 @@ from sim3d.engine.events import Did
 from sim3d.engine.moves import Opened
 from sim3d.engine.tower.game import HOUSE_RULES, STRICT_TOP, TowerGame
 from sim3d.engine.tower.view import TowerView
+from sim3d.engine.turns import one_more
 
 WASABI = 10
 
@@ -79,7 +80,7 @@ all. Whoever brings the tower down loses, and must do every penalty that they ha
             self.hidden = tuple(wasabi for wasabi in self.hidden if wasabi[0] != piece)
             self.found += ((seat, penalty),)
         else:
-            self.scores = tuple(score + (other == seat) for other, score in enumerate(self.scores))
+            self.scores = one_more(self.scores, seat)
         self.begin_choice()
         self.restacking = bool(self.set_aside) and not (penalty and self.eligible())
         if not self.set_aside:

@@ -18,7 +18,7 @@ from sim3d.engine.moves import Move
 from sim3d.engine.physical import Carry, Guide, Outcome, Pinch, Spot, Task
 from sim3d.engine.pile import Pile
 from sim3d.engine.setup import Setup
-from sim3d.engine.turns import one_loser
+from sim3d.engine.turns import one_loser, one_more
 from sim3d.engine.view import View
 
 SLIDING_SPEED = 0.15
@@ -130,7 +130,7 @@ class HeapGame(Game):
             self.tell(Did(seat, f"moved the {before.topping}"))
             self.lose(seat, "toppled the tower")
         elif after.layer == layer and self.counts(after):
-            self.scores = tuple(score + (other == seat) for other, score in enumerate(self.scores))
+            self.scores = one_more(self.scores, seat)
             self.tell(Did(seat, f"put the {before.topping} in layer {layer}"))
             self.next_turn()
         elif after.z_mm > before.z_mm + self.setup.scene.pieces.size_mm[2] / 2 and not outcome.dropped:

@@ -46,12 +46,12 @@ def sight(scene: Scene, pile: Pile, pieces: Iterable[int]) -> tuple[Sighting, ..
 
 def pile_from(scene: Scene, seen: Iterable[Sighting], rng: random.Random | None) -> Pile:
     """With no generator, the pieces are ideal."""
-    pieces, letters = list(seen), {topping.name: topping.letter for topping in scene.topping}
+    pieces = list(seen)
     thicknesses = draw_thicknesses(scene, len(pieces), rng) if rng else [scene.size[2]] * len(pieces)
     poses = []
     for (x, y, z), turn in (piece.pose for piece in pieces):
         poses.append(Pose((x, y, max(z, reach(Pose((x, y, z), turn), scene.size, (0.0, 0.0, 1.0)))), turn))
-    return Pile("".join(letters[piece.topping] for piece in pieces), tuple(thicknesses), tuple(poses))
+    return Pile("".join(scene.letter_of(piece.topping) for piece in pieces), tuple(thicknesses), tuple(poses))
 
 
 def column_of(pieces: Sequence[Sighting], size: Vector) -> list[Sighting]:

@@ -21,7 +21,7 @@ class PieceGame(TableGame):
         return self.setup.scene.topping_of(letter).name
 
     def letter(self, topping: str) -> str:
-        return next(known.letter for known in self.setup.scene.topping if known.name == topping)
+        return self.setup.scene.letter_of(topping)
 
     def check_in_box(self, letters: str) -> None:
         if extra := Tally(letters) - Tally(self.box):

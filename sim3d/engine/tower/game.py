@@ -19,7 +19,7 @@ from sim3d.engine.setup import Setup
 from sim3d.engine.tower.moves import ASIDE, WAYS, Drag, Pull, Restack, Slot, Tap, action_of, beyond_the_hand, parse_move
 from sim3d.engine.tower.stack import Stack
 from sim3d.engine.tower.view import MAX_TAPS, TowerView, imagine_pile, see
-from sim3d.engine.turns import one_loser
+from sim3d.engine.turns import one_loser, one_more
 from sim3d.engine.view import View
 
 COMMITS = 5 * MM
@@ -99,7 +99,7 @@ class TowerGame(Game):
 
     def placed(self, seat: int, piece: int, name: str) -> None:
         """The piece has come to rest where it should."""
-        self.scores = tuple(score + (other == seat) for other, score in enumerate(self.scores))
+        self.scores = one_more(self.scores, seat)
         self.tell(Did(seat, f"stacked {name}"))
         self.next_turn()
 

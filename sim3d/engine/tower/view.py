@@ -128,7 +128,6 @@ def see(stack: Iterable[tuple[Slot, int]], pile: Pile, scene: Scene) -> tuple[Se
 def imagine_pile(view: TowerView, rng: random.Random) -> Pile:
     """A pile that looks like the view, with thicknesses of its own. What felt loose is the thinnest in its layer."""
     scene = view.setup.scene
-    letters = {topping.name: topping.letter for topping in scene.topping}
     bystanders = lay_out(scene, rng.getrandbits(48))
     toppings, thicknesses, poses = list(bystanders.toppings), list(bystanders.thicknesses), list(bystanders.poses)
     slip = {tap.piece: tap.slip_mm if tap.loose else -1.0 for tap in view.taps if not tap.firm}
@@ -139,7 +138,7 @@ def imagine_pile(view: TowerView, rng: random.Random) -> Pile:
         pieces.sort(key=lambda piece: -slip.get(piece.number, 0.0))
         drawn = sorted(draw_thicknesses(scene, len(pieces), rng))
         for piece, thickness in zip(pieces, drawn, strict=True):
-            toppings[piece.number], thicknesses[piece.number] = letters[piece.topping], thickness
+            toppings[piece.number], thicknesses[piece.number] = scene.letter_of(piece.topping), thickness
             at = (piece.x_mm * MM, piece.y_mm * MM, floor + thickness / 2)
             poses[piece.number] = Pose(at, turned(yaw=math.radians(piece.yaw_deg)))
         floor += max(drawn, default=scene.size[2]) * (layer > 0)

@@ -1,0 +1,42 @@
+"""`--debug`: the one place that shows a traceback, since it is the user's own."""
+
+import contextlib
+import os
+import sys
+import traceback
+from bdb import BdbQuit
+from collections.abc import Iterator
+from pathlib import Path
+
+import typer
+
+from sim3d.bots.guest import Forfeit
+
+
+@contextlib.contextmanager
+def debugging(as_json: bool) -> Iterator[None]:
+    stdout = os.dup(1)
+    if as_json:
+        os.dup2(2, 1)
+    try:
+        yield
+    except BdbQuit:
+        raise typer.Exit(1) from None
+    except Forfeit as fault:
+        print(f"sushi: {fault}", file=sys.stderr)
+        raise typer.Exit(1) from None
+    except Exception as error:
+        ours, frames = Path(__file__).parent.parent, traceback.TracebackException.from_exception(error)
+        foreign = [
+            not Path(frame.filename).is_relative_to(ours) and "contextlib" not in frame.filename
+            for frame in frames.stack
+        ]
+        if not any(foreign):
+            raise
+        del frames.stack[: foreign.index(True)]
+        print("".join(frames.format()), end="", file=sys.stderr)
+        raise typer.Exit(1) from None
+    finally:
+        sys.stdout.flush()
+        os.dup2(stdout, 1)
+        os.close(stdout)
