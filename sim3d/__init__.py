@@ -2,14 +2,14 @@
 
 import functools
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from sim3d.bots.host import LIMIT_S
-from sim3d.bots.roster import make_bot
+from sim3d.bots.roster import Named, make_bot
 from sim3d.engine.chance import fresh_seed
 from sim3d.engine.errors import BadInput, IllegalMove, whole_number
 from sim3d.engine.game import Strategy
@@ -59,7 +59,7 @@ def bot(game: str, name: str) -> Strategy:
 
 def run(
     game: str,
-    players: Sequence[str | Callable[..., Any]],
+    players: Sequence[Named],
     games: int = 1,
     seed: int | None = None,
     *,

@@ -1,14 +1,15 @@
 """A user's strategy at work in a process of its own, where it can reach no secret and spoil nothing."""
 
+import contextlib
 import faulthandler
 import random
 import sys
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import FrameType
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -40,7 +41,7 @@ def place(path: str, line: int | str | None) -> str:
     return f"{Path(path).name}, line {line}"
 
 
-def consult(strategy: Strategy, view: View, moves: Sequence[Move], rng: random.Random, paths: Sequence[str]) -> Answer:
+def consult(strategy: Strategy, view: View, moves: Sequence[Move], luck: int, paths: Sequence[str]) -> Answer:
     called: list[FrameType] = []
     profiler = sys.getprofile()
 
@@ -50,10 +51,11 @@ def consult(strategy: Strategy, view: View, moves: Sequence[Move], rng: random.R
             called.append(frame)
             sys.setprofile(profiler)
 
+    _seed_globals(luck)
     with taking_notes() as notes:
         sys.setprofile(catch_frame if paths else profiler)
         try:
-            move: object = strategy(view, list(moves), rng)
+            move: object = strategy(view, list(moves), random.Random(luck))
         finally:
             sys.setprofile(profiler)
     where = place(called[0].f_code.co_filename, called[0].f_lineno) if called else ""
@@ -70,6 +72,7 @@ class _Visit:
     paths: tuple[str, ...] = ()
     limit_s = 0.0
     log: Any = None
+    known: ClassVar[set[object]] = set()
 
 
 def _watched(work: Callable[[], R]) -> R:
@@ -93,17 +96,36 @@ def arrive(log: str, limit_s: float) -> None:
     sys.breakpointhook = lambda *arguments, **named: None  # there is no terminal to stop in
 
 
-def seed_globals(luck: int) -> None:
+def _seed_globals(luck: int) -> None:
     """A strategy that uses the modules' own generators then still repeats."""
-    random.seed(luck)
-    np.random.seed(luck)
+    random.seed(luck + 1)
+    np.random.seed(luck % 2**32)
+
+
+@contextlib.contextmanager
+def sparing_globals() -> Iterator[None]:
+    """For a strategy in its caller's process, whose own draws must not be reset."""
+    states = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+
+
+def make(entrant: Entrant, game: type[Game], luck: int) -> Strategy:
+    if entrant.source not in _Visit.known:  # what its imports draw must not depend on which game comes first
+        _seed_globals(0)
+        entrant.load(game)
+        _Visit.known.add(entrant.source)
+    _seed_globals(luck)
+    return entrant.make(game)
 
 
 def sit_down(entrant: Entrant, game: type[Game], luck: int) -> None:
     assert entrant.source
     _Visit.paths = entrant.source.paths
-    seed_globals(luck)
-    _Visit.strategy = _watched(lambda: entrant.make(game))
+    _Visit.strategy = _watched(lambda: make(entrant, game, luck))
 
 
 def name_parameters(entrant: Entrant, game: type[Game]) -> list[str]:
@@ -113,4 +135,4 @@ def name_parameters(entrant: Entrant, game: type[Game]) -> list[str]:
 
 
 def choose(view: View, moves: Sequence[Move], luck: int) -> Answer:
-    return _watched(lambda: consult(_Visit.strategy, view, moves, random.Random(luck), _Visit.paths))
+    return _watched(lambda: consult(_Visit.strategy, view, moves, luck, _Visit.paths))

@@ -1,7 +1,6 @@
 """Seating strategies at a match: asking them for moves, checking the answers, and naming the line of a fault."""
 
 import os
-import random
 import re
 import tempfile
 from collections.abc import Callable
@@ -96,7 +95,8 @@ class Host:
     def check(self, entrant: Entrant) -> None:
         """Raises BadInput unless it can be loaded, and takes its parameters."""
         if not (lodging := self._lodging(entrant)):
-            entrant.make(self._game)
+            with guest.sparing_globals():
+                guest.make(entrant, self._game, 0)
             return
         try:
             lodging.call(entrant, guest.sit_down, entrant, self._game, 0)
@@ -117,23 +117,23 @@ class Host:
         def ours(match: Match, seat: int) -> tuple[Move, str]:
             made[:] = made or [entrant.make(self._game)]
             with taking_notes() as notes:
-                return ask(match, seat, made[0]), one_line(" ".join(notes)) if notes else ""
+                move = ask(match, seat, made[0])
+            if entrant.parameters and (fault := game_of(match).refusal(seat, move)):
+                raise Forfeit(f"{entrant.text}: {fault}")
+            return move, one_line(" ".join(notes)) if notes else ""
 
         def theirs(match: Match, seat: int) -> tuple[Move, str]:
             assert entrant.source
             view, moves, luck = match.view(seat), match.moves(seat), bot_luck(match, seat)
-            if not made and lodging:
-                made.append(lodging.call(entrant, guest.sit_down, entrant, self._game, luck % 2**32))
-            elif not made:
-                guest.seed_globals(luck % 2**32)
-                made.append(entrant.make(self._game))
             if lodging:
+                made[:] = made or [lodging.call(entrant, guest.sit_down, entrant, self._game, luck)]
                 answer = lodging.call(entrant, guest.choose, view, moves, luck)
             else:
-                answer = guest.consult(made[0], view, moves, random.Random(luck), entrant.source.paths)
-            return moves[answer.move] if isinstance(answer.move, int) else _legal(
-                match, seat, entrant, answer
-            ), answer.note
+                with guest.sparing_globals():
+                    made[:] = made or [guest.make(entrant, self._game, luck)]
+                    answer = guest.consult(made[0], view, moves, luck, entrant.source.paths)
+            move = moves[answer.move] if isinstance(answer.move, int) else _legal(match, seat, entrant, answer)
+            return move, answer.note
 
         return theirs if entrant.source else ours
 

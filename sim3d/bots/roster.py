@@ -3,6 +3,7 @@
 import contextlib
 import inspect
 import math
+import os
 import random
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -19,6 +20,8 @@ from sim3d.engine.moves import Move
 from sim3d.engine.view import View
 
 _FILE = re.compile(r"(.*\.py)(?::(\w+))?((?::[^:]*)*)", re.IGNORECASE)
+
+Named = str | os.PathLike[str] | Callable[..., Any]
 
 
 def choose_at_random(view: View, moves: Sequence[Move], rng: random.Random) -> Move:
@@ -59,8 +62,9 @@ class Entrant:
         return partial(strategy, **parameters) if parameters else strategy
 
 
-def read_entrant(game: type[Game], named: str | Callable[..., Any]) -> Entrant:
+def read_entrant(game: type[Game], named: Named) -> Entrant:
     """A file is read, but not run."""
+    named = os.fspath(named) if isinstance(named, os.PathLike) else named
     if not isinstance(named, str):
         if not callable(getattr(named, "choose", named)):
             raise BadInput(f"A player is a bot's name, 'file.py:name', a function or a class, not {named!r:.60}.")
@@ -68,7 +72,7 @@ def read_entrant(game: type[Game], named: str | Callable[..., Any]) -> Entrant:
     if found := _FILE.fullmatch(named.strip()):
         path, name, rest = found.groups()
         return Entrant(
-            f"{path}:{name or 'choose'}", _parameters(rest), File.read(Path(path).expanduser(), name or "choose")
+            f"{path}:{name or 'choose'}", _parameters(rest), File.read(Path(os.path.expanduser(path)), name or "choose")
         )
     name, _, rest = named.partition(":")
     if (base := name.strip().lower()) not in bot_names(game):
@@ -89,8 +93,8 @@ def short_name(named: str) -> str:
 def read_value(text: str) -> bool | int | float | str:
     word = text.strip()
     for kind in (int, float):
-        with contextlib.suppress(ValueError):
-            if math.isfinite(number := kind(word)):
+        with contextlib.suppress(ValueError, OverflowError):
+            if "_" not in word and math.isfinite(number := kind(word)):
                 return number
     return {"true": True, "false": False}.get(word.lower(), word)
 
@@ -103,13 +107,18 @@ def _parameters(text: str) -> tuple[tuple[str, Any], ...]:
     pairs = [part.partition("=") for part in text.split(":") if part.strip()]
     if bare := [name for name, equals, _ in pairs if not equals]:
         raise BadInput(f"Write a strategy's parameter as :{bare[0]}=VALUE.")
+    if len({name.strip() for name, _, _ in pairs}) < len(pairs):
+        raise BadInput(f"A parameter is given twice in {text}.")
     return tuple((name.strip(), read_value(value)) for name, _, value in pairs)
 
 
 def parameters_of(found: Any) -> dict[str, inspect.Parameter]:
     """A class's are those of its constructor; a function's, those after the view, the moves and the generator."""
     if isinstance(found, type):
-        return dict(inspect.signature(found).parameters)
+        try:
+            return dict(inspect.signature(found).parameters)
+        except ValueError:  # it takes its constructor from a built-in type
+            return {}
     return dict(list(inspect.signature(getattr(found, "choose", found)).parameters.items())[3:])
 
 
@@ -117,8 +126,8 @@ def check_parameters(base: str, found: Any, given: Mapping[str, Any]) -> None:
     if isinstance(found, type) and not hasattr(found, "choose"):
         raise BadInput(f"The class {base} needs a method choose(self, view, moves, rng).")
     try:
-        if not isinstance(found, type):
-            inspect.signature(getattr(found, "choose", found)).bind_partial(None, None, None)
+        unbound = isinstance(found, type) and inspect.isfunction(inspect.getattr_static(found, "choose"))
+        inspect.signature(getattr(found, "choose", found)).bind_partial(*[None] * (3 + unbound))
     except TypeError:
         raise BadInput(f"{base} must take three arguments: view, moves and rng.") from None
     known = parameters_of(found)

@@ -6,11 +6,14 @@ import importlib.abc
 import importlib.util
 import inspect
 import pickle
+import pickletools
+import re
 import sys
+import sysconfig
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -39,9 +42,9 @@ class File:
         while unread:
             for module in _imported(*unread.pop()) - _NEVER_BESIDE:
                 package = path.parent / module
-                files = (
-                    package.rglob("*.py") if (package / "__init__.py").is_file() else [path.with_name(f"{module}.py")]
-                )
+                # A folder with no __init__.py counts only where Python would find nothing else of that name.
+                whole = (package / "__init__.py").is_file() or (package.is_dir() and not _is_installed(module))
+                files = package.rglob("*.py") if whole else [path.with_name(f"{module}.py")]
                 for file in files:
                     if (key := file.relative_to(path.parent).as_posix()) not in found and file.is_file():
                         found[key] = read_text(file, MAX_BYTES)
@@ -60,8 +63,11 @@ class File:
     def load(self) -> Any:
         """Runs the file afresh, so that nothing is left over from an earlier game."""
         finder = _Beside(Path(self.path).parent, dict(self.beside))
-        if finder not in sys.meta_path:
-            sys.meta_path.insert(0, finder)
+        if finder not in sys.meta_path:  # another strategy's modules may have the same names
+            sys.meta_path[:] = [finder, *(other for other in sys.meta_path if not isinstance(other, _Beside))]
+            for name, loaded in list(sys.modules.items()):
+                if isinstance(getattr(loaded, "__dict__", {}).get("__loader__"), _Beside):
+                    del sys.modules[name]
         module = ModuleType(f"strategy_{self.sha256[:12]}")
         module.__file__, sys.modules[module.__name__] = self.path, module
         exec(_compiled(self.text, self.path), vars(module))
@@ -93,10 +99,7 @@ class Pickled:
             sys.modules |= {"__mp_main__": alias} if alias else {}
         code = code_of(strategy)
         path = code.co_filename if code else ""
-        # What can be imported is pickled by its name alone, so its text is added.
-        named = getattr(strategy, "__module__", "__main__") != "__main__" and Path(path).is_file()
-        digest = hashlib.sha256(content + (Path(path).read_bytes() if named else b"")).hexdigest()
-        return cls(path, digest, content, tuple(str(Path(folder).absolute()) for folder in sys.path))
+        return cls(path, _digest(content), content, tuple(str(Path(folder).absolute()) for folder in sys.path))
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -105,6 +108,25 @@ class Pickled:
     def load(self) -> Any:
         sys.path += [folder for folder in self.search_path if folder not in sys.path]
         return pickle.loads(self.content)
+
+
+def _is_installed(module: str) -> bool:
+    spec = PathFinder.find_spec(module)
+    return bool(spec and spec.origin)
+
+
+def _digest(content: bytes) -> str:
+    """Of a pickle, less the random ids of its classes, and with the text of the user's modules that it only names."""
+    digest, libraries = hashlib.sha256(), [sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")]
+    for code, value, _ in pickletools.genops(content):
+        if isinstance(value, str) and re.fullmatch("[0-9a-f]{32}", value):
+            continue
+        digest.update(repr((code.name, value)).encode())
+        named = isinstance(value, str) and value.partition(".")[0] not in ("__main__", *_NEVER_BESIDE)
+        file = Path(getattr(sys.modules.get(str(value)), "__file__", None) or "") if named else None
+        if file and file.is_file() and not any(map(file.is_relative_to, libraries)):
+            digest.update(file.read_bytes())
+    return digest.hexdigest()
 
 
 def code_of(strategy: Any) -> CodeType | None:
@@ -144,7 +166,8 @@ class _Beside(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 return importlib.util.spec_from_file_location(
                     fullname, self.folder / name, loader=self, submodule_search_locations=inside
                 )
-        return None
+        folder = any(name.startswith(f"{stem}/") for name in self.texts)
+        return ModuleSpec(fullname, None, is_package=True) if folder else None
 
     def exec_module(self, module: ModuleType) -> None:
         file = Path(module.__file__ or "")

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from sim3d.cli import bench, games, new_strategy, penalties, play, replay, rules, run, simulate
+from sim3d.cli.debugging import again_with_fixed_hashes
 from sim3d.engine.errors import BadInput, Unavailable
 
 app = typer.Typer(
@@ -53,6 +54,8 @@ def main() -> None:
     for output in (sys.stdout, sys.stderr):
         if hasattr(output, "reconfigure"):
             output.reconfigure(errors="replace")  # a console without Japanese must not stop a command
+    if "--debug" in sys.argv:
+        again_with_fixed_hashes()
     try:
         sys.exit(app(prog_name="sushi", standalone_mode=False))
     except typer.TyperException as error:  # a flag or an argument

@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import signal
+import subprocess
 import sys
 import traceback
 from bdb import BdbQuit
@@ -11,6 +13,14 @@ from pathlib import Path
 import typer
 
 from sim3d.bots.guest import Forfeit
+
+
+def again_with_fixed_hashes() -> None:
+    """A strategy's own process orders sets in one fixed way, and the game must be the same here."""
+    if os.environ.get("PYTHONHASHSEED") != "0":
+        signal.signal(signal.SIGINT, lambda *_: None)  # it is for the debugger
+        command = [sys.executable, "-P", "-m", "sim3d", *sys.argv[1:]]
+        sys.exit(subprocess.call(command, env=os.environ | {"PYTHONHASHSEED": "0"}))
 
 
 @contextlib.contextmanager
@@ -25,7 +35,7 @@ def debugging(as_json: bool) -> Iterator[None]:
     except Forfeit as fault:
         print(f"sushi: {fault}", file=sys.stderr)
         raise typer.Exit(1) from None
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         ours, frames = Path(__file__).parent.parent, traceback.TracebackException.from_exception(error)
         foreign = [
             not Path(frame.filename).is_relative_to(ours) and "contextlib" not in frame.filename

@@ -1,7 +1,6 @@
 """Printing what a run has found."""
 
 import json
-from pathlib import Path
 
 import msgspec
 
@@ -22,7 +21,7 @@ def print_run_json(tally: Tally, results: Results) -> None:
     print("\n  ]\n}")
 
 
-def print_findings(tally: Tally, results: Results, kept: Path | None) -> None:
+def print_findings(tally: Tally, results: Results, flags: list[str]) -> None:
     out, plan, summary = console(), tally.plan, summarise(tally)
     out.print(conditions(tally, summary), "", sep="\n")
     if tally.games <= LISTED_GAMES:
@@ -32,6 +31,8 @@ def print_findings(tally: Tally, results: Results, kept: Path | None) -> None:
             listing.add_row(str(row.seed), str(row.turns), scores, row.reason)
         out.print(listing, "")
     for setting, finding in zip(plan.settings, summary.settings, strict=True):
+        if not any(standing.games for standing in finding.players):
+            continue
         if setting.values:
             out.print(setting.label, style="bold")
         ranked = sorted(finding.players, key=lambda standing: -(standing.rating or 0))
@@ -48,17 +49,17 @@ def print_findings(tally: Tally, results: Results, kept: Path | None) -> None:
         out.print("Ranges and ± are 95% intervals.")
     if plan.seated > 1 and not tally.contested and len({player.text for player in plan.players}) > 1:
         out.print("Nobody beat anybody. To compare players of a team game, add --alone.")
-    _print_next_steps(tally, summary, kept, next(iter(results)).recording)
+    _print_next_steps(tally, summary, flags, next(iter(results)).recording)
 
 
-def _print_next_steps(tally: Tally, summary: Summary, kept: Path | None, recording: str | None) -> None:
+def _print_next_steps(tally: Tally, summary: Summary, flags: list[str], recording: str | None) -> None:
     plan, verdicts = tally.plan, [verdict for finding in summary.settings for verdict in finding.verdicts]
     _print_pointers("Forfeits, each with a command that shows the fault:", summary.forfeits[:LISTED_FAULTS])
     _print_pointers(f"Watch the shortest games that {plan.names[0]} lost:", summary.lost)
     if recording and not summary.lost:
         print(f"\nWatch one:\n  {commands.replaying_file(recording)}")
     if (more := [verdict.more_games for verdict in verdicts if verdict.more_games]) and tally.games == plan.total:
-        print(f"\nPlay more, keeping these:\n  {commands.repeating(plan, plan.games + min(more), kept)}")
+        print(f"\nPlay more, keeping these:\n  {commands.repeating(plan, plan.games + min(more), flags)}")
     if any(verdict.verdict in ("better", "worse") for verdict in verdicts):
         print(f"\nConfirm it on fresh seeds{', at full physics' * plan.game.physical}:\n  {summary.confirm}")
 

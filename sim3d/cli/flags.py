@@ -48,12 +48,13 @@ Jobs = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Processes 
 
 
 def read_options(written: list[str] | None, flag: str = "--option") -> dict[str, str]:
-    options = {}
+    options: dict[str, str] = {}
     for option in written or ():
         name, equals, value = option.partition("=")
         if not equals:
             raise BadInput(f"Write {flag} {name}=VALUE.")
-        options[name] = value
+        if options.setdefault(name.strip(), value) != value:
+            raise BadInput(f"{flag} {name} is given twice.")
     return options
 
 

@@ -1,4 +1,5 @@
 import inspect
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -57,6 +58,9 @@ def new_strategy(
 
     Example: sushi new-strategy mine.py --like counterbalance
     """
+    if not file.stem.strip(".") or "," in str(file):
+        raise BadInput(f"Name a file such as mine.py, with no comma in its path; not {str(file)!r}.")
+    file = Path(os.path.expanduser(file))
     found, file = find_game(game), file if file.suffix.lower() == ".py" else Path(f"{file}.py")
     if file.exists():
         raise BadInput(f"{file} exists already. Name another file.")
@@ -75,4 +79,6 @@ def new_strategy(
     write_atomically(file, text.encode())
     players = quoted(",".join([str(file), *["novice"] * (found.usual_seats() - 1)]))
     quick = " --physics statics" * bool(found.shelf)
-    print(f"Wrote {file}. Try it:\n  {command(f'run {found.id} --players {players} --games 40{quick}')}")
+    print(
+        f"Wrote {file}. Try it:\n  {command(f'run {found.id} --players {players} --games {40 if quick else 4}{quick}')}"
+    )

@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -24,7 +25,7 @@ from sim3d.engine.match import recording_of
 from sim3d.engine.registry import find_game
 from sim3d.lab import commands
 from sim3d.lab.plan import MAX_GAMES, Plan, make_plan
-from sim3d.lab.results import Results, stored_seed
+from sim3d.lab.results import Results, stored_rows, stored_seed
 from sim3d.lab.run import new_rows
 from sim3d.lab.series import play
 from sim3d.lab.sheet import write_csv
@@ -51,8 +52,11 @@ def run(
     game: flags.GameName,
     players: Players = None,
     games: Annotated[
-        int, typer.Option(min=1, max=MAX_GAMES, metavar="N", help="At each table. A seed is played from every seat.")
-    ] = 1,
+        int | None,
+        typer.Option(
+            min=1, max=MAX_GAMES, metavar="N", help="At each table; by default 1. A seed is played from every seat."
+        ),
+    ] = None,
     alone: Annotated[bool, typer.Option("--alone", help="Each plays by itself, on the same seeds.")] = False,
     tournament: Annotated[bool, typer.Option("--tournament", help="Everybody meets everybody, for a rating.")] = False,
     sweep: Sweeps = None,
@@ -80,8 +84,10 @@ def run(
       sushi run oinker --players expert,novice,random --tournament --games 50
     """
     found = find_game(game)
-    if (watch or debug) and (games > 1 or out or scheduler or (watch and as_json)):
-        raise BadInput("--watch and --debug play one game, here. Leave out --games, --out, --scheduler and --json.")
+    if (watch or debug) and ((games or 1) > 1 or out or scheduler):
+        raise BadInput("--watch and --debug play one game, here. Leave out --games, --out and --scheduler.")
+    if watch and (as_json or record or csv or report):
+        raise BadInput("--watch only opens a replay. Leave out --json, --record, --csv and --report.")
     _check_outputs(out, csv, report)
     if scheduler:
         logging.disable()  # Dask would log a traceback for what we say in a line
@@ -90,7 +96,7 @@ def run(
         plan = make_plan(
             found,
             flags.read_players(players, found, "expert", "novice"),
-            games,
+            games or 1,
             fresh_seed() if seed is None else seed,
             options=flags.read_options(option),
             scene=scene,
@@ -106,20 +112,30 @@ def run(
         if watch:
             _watch(plan)
             return
+    if out and not games:
+        plan = replace(plan, games=max(1, -(-stored_rows(out) // plan.cells)))
     with tempfile.TemporaryDirectory(prefix="sushi-") as scratch:
         kept = out or _usual_file(plan)
         results = Results(kept or Path(scratch) / "results.jsonl", plan)
+        given = {
+            "--jobs": jobs > 1 and jobs,
+            "--scheduler": scheduler,
+            "--record": record,
+            "--csv": csv,
+            "--report": report,
+        }
+        again = [word for flag, value in (given | {"--out": kept}).items() if value for word in (flag, str(value))]
         try:
             with debugging(as_json) if debug else contextlib.nullcontext():
                 _play(plan, results, 1 if debug else jobs, scheduler, record)
         finally:  # a run that is stopped still reports the games that it finished
             if results.count:
                 tally = Tally(plan, results)
-                print_run_json(tally, results) if as_json else print_findings(tally, results, kept)
+                print_run_json(tally, results) if as_json else print_findings(tally, results, again)
             elif kept and not out:
                 kept.unlink(missing_ok=True)
             if kept and 0 < results.count < plan.total:
-                print(f"Go on with: {commands.repeating(plan, plan.games, kept)}", file=sys.stderr)
+                print(f"Go on with: {commands.repeating(plan, plan.games, again)}", file=sys.stderr)
         if csv:
             write_csv(csv, plan, results)
         if report:

@@ -4,6 +4,7 @@ multiprocessing would import the caller's script again, and refuses to start a p
 """
 
 import contextlib
+import math
 import os
 import pickle
 import queue
@@ -11,6 +12,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from typing import IO, Any, TypeVar
@@ -64,7 +66,7 @@ class Child:
         question = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
         try:
             _send(self._process.stdin, question)
-            answer = self._answers.get(timeout=patience_s)
+            answer = self._wait(math.inf if patience_s is None else time.monotonic() + patience_s)
         except queue.Empty:
             raise Gone(self.close(), overdue=True) from None
         except (OSError, ValueError):
@@ -78,6 +80,13 @@ class Child:
         if error:
             raise error
         return value
+
+    def _wait(self, until: float) -> bytes | None:
+        """A little at a time, or Ctrl-C would not be heard on Windows."""
+        while time.monotonic() < until:
+            with contextlib.suppress(queue.Empty):
+                return self._answers.get(timeout=0.5)
+        raise queue.Empty
 
     def close(self) -> int:
         """Ends it, and all that it has started. Returns its exit status."""

@@ -21,6 +21,8 @@ from sim3d.engine.setup import Player, Setup
 from sim3d.engine.turns import Result, Turns
 from sim3d.engine.view import View
 
+BUILDINGS = 40
+
 Strategy = Callable[[Any, Sequence[Any], random.Random], Move]  # (view, moves, rng) -> move
 
 
@@ -121,12 +123,21 @@ class Game(ABC):
     @classmethod
     def set_table(cls, setup: Setup, seed: int) -> Self:
         """The game before anybody has been chosen to start, with its pieces laid out and at rest."""
-        game = cls(setup, lay_out(setup.scene, seed))
-        settled = setup.physics.settle(setup.scene, game.pile)
-        if settled.fell_s is not None:
+        scene = setup.scene
+        game = cls(setup, lay_out(scene, seed))
+        settled = setup.physics.settle(scene, game.pile)
+        ideal = replace(scene, pieces=replace(scene.pieces, tolerance_mm=0))
+        if settled.fell_s is not None and setup.physics.settle(ideal, lay_out(ideal, seed)).fell_s is not None:
             raise BadInput("The scene falls before anybody has touched it. `sushi simulate` shows how.")
-        game.pile = game.pile.resting(settled)
-        return game
+        for building in range(1, BUILDINGS):  # only its uneven pieces were to blame, so it is built again
+            if settled.fell_s is None:
+                game.pile = game.pile.resting(settled)
+                return game
+            game = cls(setup, lay_out(scene, seed, building))
+            settled = setup.physics.settle(scene, game.pile)
+        raise BadInput(
+            f"Pieces with a tolerance of {scene.pieces.tolerance_mm:g} mm are too uneven for this scene to stand."
+        )
 
     def open(self, first: int) -> None:
         self.turn_to(first)

@@ -39,12 +39,12 @@ class Pile:
         )
 
 
-def lay_out(scene: Scene, seed: int) -> Pile:
-    """The pile that a scene describes, with the seed's toppings and thicknesses."""
+def lay_out(scene: Scene, seed: int, building: int = 0) -> Pile:
+    """The pile that a scene describes, with the seed's toppings. Each building of it has other thicknesses."""
     deal = stream(seed, "deal")
     toppings = _deal_toppings(scene, deal)
     exact = scene.tower.exact
-    thicknesses = list(draw_thicknesses(scene, len(toppings), stream(seed, "tolerances")))
+    thicknesses = list(draw_thicknesses(scene, len(toppings), stream(seed, "tolerances", building)))
     thicknesses[: len(exact)] = [row[3] * MM for row in exact]
     pitch = scene.size[1] + TOWER_GAP
     poses: list[Pose] = []

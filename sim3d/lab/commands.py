@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from sim3d.bots.host import LIMIT_S
 from sim3d.bots.roster import Entrant, written
 from sim3d.engine.chance import stream
 from sim3d.engine.errors import command, quoted
-from sim3d.lab.plan import SCENE_VALUES, Plan, Setting
+from sim3d.lab.plan import MAX_GAMES, MAX_SEED, SCENE_VALUES, Plan, Setting
 from sim3d.lab.rows import Row
 
 
@@ -15,6 +16,7 @@ def _run(plan: Plan, players: Sequence[Entrant], setting: Setting, swept: Sequen
     for option in plan.game.options:
         if option.name not in swept and (value := setting.setup.options[option.name]) != option.default:
             words += ["--option", f"{option.name}={written(value)}"]
+    words += ["--limit", f"{plan.limit_s:g}"] if plan.limit_s not in (None, LIMIT_S) else []
     return words + ["--scene", str(plan.scene)] * bool(plan.scene) + ["--physics", physics] * (physics != "fast")
 
 
@@ -23,7 +25,7 @@ def _whole(plan: Plan, seed: int, games: int, physics: str) -> list[str]:
     words = _run(plan, plan.players, first, list(first.values), physics)
     for name in first.values:
         words += ["--sweep", f"{name}={','.join(dict.fromkeys(written(each.values[name]) for each in plan.settings))}"]
-    words += [] if plan.seated == len(plan.players) else ["--alone" if plan.seated == 1 else "--tournament"]
+    words += [] if not plan.rated else ["--alone" if plan.seated == 1 else "--tournament"]
     return [*words, "--seed", str(seed), "--games", str(games)]
 
 
@@ -47,12 +49,13 @@ def replaying(plan: Plan, number: int, row: Row | None, flag: str = "--watch") -
     return _line([*words, "--seed", str(fixture.seed), flag])
 
 
-def repeating(plan: Plan, games: int, out: Path | None = None) -> str:
+def repeating(plan: Plan, games: int, flags: Sequence[str] = ()) -> str:
     words = _whole(plan, plan.seed, games, plan.settings[0].setup.physics.name)
-    return _line(words + ["--out", str(out)] * bool(out))
+    return _line([*words, *flags])
 
 
 def confirming(plan: Plan) -> str:
-    """On seeds far from this run's, and with nothing left to statics."""
-    seed = plan.seed + 10**9 + stream(plan.seed, "confirm").randrange(10**9)
-    return _line(_whole(plan, seed, plan.games, "full" if plan.game.physical else "fast"))
+    """On seeds far from this run's, and with nothing left to statics. A verdict that was only just reached would half
+    the time not be reached again in as many games."""
+    seed = (plan.seed + 10**9 + stream(plan.seed, "confirm").randrange(10**9)) % MAX_SEED
+    return _line(_whole(plan, seed, min(2 * plan.games, MAX_GAMES), "full" if plan.game.physical else "fast"))

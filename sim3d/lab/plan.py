@@ -3,12 +3,14 @@
 import functools
 import itertools
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from sim3d.bots.host import LIMIT_S, Host
-from sim3d.bots.roster import Entrant, read_entrant, short_name, written
+from sim3d.bots.roster import Entrant, Named, read_entrant, short_name, written
 from sim3d.engine.chance import stream
 from sim3d.engine.errors import BadInput, unknown, whole_number
 from sim3d.engine.game import Game
@@ -61,6 +63,7 @@ class Plan:
     games: int  # at each table, in each setting
     limit_s: float | None  # for a move of a user's strategy; None to run it in this process
     scene: str | None
+    rated: bool
 
     @property
     def game(self) -> type[Game]:
@@ -104,7 +107,7 @@ class Plan:
 
 def make_plan(
     game: type[Game],
-    players: Sequence[str | Callable[..., Any]],
+    players: Sequence[Named],
     games: int,
     seed: int,
     *,
@@ -138,15 +141,38 @@ def make_plan(
     with Host(game, limit_s) as host:
         settings = [base]
         for name, values in (sweep or {}).items():
-            if isinstance(values, str) or not 0 < len(values := list(values)) * len(settings) <= MAX_SETTINGS:
-                raise BadInput(f"A sweep gives {name} a list of values, and has at most {MAX_SETTINGS} settings.")
+            values = _plain(name, values)
+            if len(values) * len(settings) > MAX_SETTINGS:
+                raise BadInput(f"A sweep has at most {MAX_SETTINGS} settings.")
             vary = _variation(base, name, scene, host)
             settings = [vary(setting, value) for setting in settings for value in values]
         for entrant in dict.fromkeys(entrant for setting in settings for entrant in setting.entrants):
             host.check(entrant)
     if len({setting.label for setting in settings}) < len(settings):
         raise BadInput("A sweep names one value twice.")
-    return Plan(entrants, tuple(settings), seated, int(seed), int(games), limit_s, os.fspath(scene) if scene else None)
+    return Plan(
+        entrants,
+        tuple(settings),
+        seated,
+        int(seed),
+        int(games),
+        limit_s,
+        os.fspath(scene) if scene else None,
+        tournament or seated < len(players),
+    )
+
+
+def _plain(name: str, values: Any) -> list[Any]:
+    """NumPy's numbers become Python's, which a results file can hold."""
+    listed = (
+        []
+        if isinstance(values, str) or not isinstance(values, Iterable)
+        else itertools.islice(values, MAX_SETTINGS + 1)
+    )
+    plain = [value.item() if isinstance(value, np.generic) else value for value in listed]
+    if not plain or not all(isinstance(value, str) or within(value, -1e18, 1e18) for value in plain):
+        raise BadInput(f"A sweep gives {name} a list of numbers, words, or true and false; not {values!r:.60}.")
+    return plain
 
 
 def _variation(base: Setting, named: str, scene: object, host: Host) -> Callable[[Setting, Any], Setting]:
@@ -173,11 +199,16 @@ def _variation(base: Setting, named: str, scene: object, host: Host) -> Callable
         entrants[takers[0]] = entrants[takers[0]].given(named.strip(), value)
         return Setting(setting.values | {named.strip(): value}, setting.setup, tuple(entrants))
 
-    if name in options or name in physical:
-        return option if name in options else scene_value
     free = [
         [each for each in host.parameters(player) if each not in dict(player.parameters)] for player in base.entrants
     ]
-    if not (takers := [index for index, names in enumerate(free) if named.strip() in names]):
+    takers = [index for index, names in enumerate(free) if named.strip() in names]
+    if takers and (name in options or name in physical):
+        raise BadInput(
+            f"{named} is both the game's and a parameter of {base.entrants[takers[0]].base}. Rename the parameter."
+        )
+    if name in options or name in physical:
+        return option if name in options else scene_value
+    if not takers:
         raise unknown("thing to sweep", named, dict.fromkeys([*physical, *options, *itertools.chain(*free)]))
     return parameter

@@ -43,6 +43,7 @@ class _Heading(_Label):
     options: dict[str, Any]
     physics: str
     scene_sha256: str
+    limit: float | None  # None if no player is a user's
     versions: dict[str, str]
 
 
@@ -63,6 +64,7 @@ def _heading(plan: Plan) -> _Heading:
         dict(setup.options),
         setup.physics.name,
         hashlib.sha256(scenes).hexdigest(),
+        plan.limit_s if any(player.source for player in plan.players) else None,
         versions(),
     )
 
@@ -83,6 +85,18 @@ def _stored(path: Path) -> _Heading | None:
     except (msgspec.DecodeError, UnicodeError):
         pass
     raise BadInput(f"{path} exists, and does not hold the results of a run. Name another file.")
+
+
+def fingerprint(plan: Plan) -> str:
+    """Runs that share it play the same games."""
+    return hashlib.sha256(msgspec.json.encode(_heading(plan))).hexdigest()[:8]
+
+
+def stored_rows(path: Path) -> int:
+    if not _stored(path):
+        return 0
+    with path.open("rb") as file:
+        return sum(line.endswith(b"\n") for line in file) - 1
 
 
 def stored_seed(path: Path) -> int | None:

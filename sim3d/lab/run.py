@@ -9,7 +9,7 @@ from sim3d.engine.errors import BadInput, whole_number
 from sim3d.engine.files import check_writable, write_atomically
 from sim3d.lab.cluster import Cluster
 from sim3d.lab.plan import Plan
-from sim3d.lab.results import Results
+from sim3d.lab.results import Results, fingerprint
 from sim3d.lab.rows import Row
 from sim3d.lab.series import OnTurn, play_here, play_on
 from sim3d.lab.workers import Processes, Workers
@@ -32,7 +32,7 @@ def new_rows(
         check_writable(record)
     if (first := results.count if results else 0) == plan.total:
         return
-    jobs = min(jobs, plan.total - first)
+    jobs, stem = min(jobs, plan.total - first), f"{plan.game.id}-{fingerprint(plan)}"  # no other run's are replaced
     workers: Workers | None = Cluster(scheduler) if scheduler is not None else Processes(jobs) if jobs > 1 else None
     with contextlib.closing(workers) if workers else contextlib.nullcontext():
         games = (
@@ -40,12 +40,8 @@ def new_rows(
         )
         for number, (row, recording) in enumerate(games, first):
             if record and recording:
-                row = replace(row, recording=str(record / recording_name(plan, number)))
+                row = replace(row, recording=str(record / f"{stem}-{number + 1}.sushi"))
                 write_atomically(Path(row.recording or ""), recording)
             if results:
                 results.append(row)
             yield row
-
-
-def recording_name(plan: Plan, number: int) -> str:
-    return f"{plan.game.id}-{plan.seed}-{number + 1}.sushi"

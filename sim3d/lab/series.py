@@ -46,7 +46,7 @@ def play(plan: Plan, fixture: Fixture, host: Host, on_turn: OnTurn | None = None
         try:
             mover = movers[seat]
             assert mover
-            if made > MAX_MOVES:
+            if made > MAX_MOVES and setting.entrants[fixture.seats[seat]].source:
                 raise Forfeit(f"{plan.names[fixture.seats[seat]]}: the game had not ended after {MAX_MOVES} moves")
             move, note = mover(match, seat)
         except Forfeit as error:

@@ -46,6 +46,7 @@ class Tally:
         count = len(plan.players)
         self.plan, self.games, self.contested = plan, 0, False
         self.records = [[Record() for _ in range(count)] for _ in plan.settings]
+        self.overall = [Record() for _ in range(count)] if len(plan.settings) > 1 else self.records[0]
         self.duels: dict[tuple[int, int, int], Duel] = defaultdict(Duel)  # by setting, player and later player
         self.points = np.zeros((len(plan.settings), count, count))  # from games won against each other; a tie is half
         self.faults: Counter[str] = Counter()
@@ -53,6 +54,8 @@ class Tally:
         numbered = enumerate(rows)
         while deal := list(itertools.islice(numbered, plan.cells * plan.seated)):
             self.games += len(deal)
+            if len(plan.settings) > 1:  # one seed is one deal, in however many settings
+                self._add_players(self.overall, deal)
             for setting in range(len(plan.settings)):
                 self._add(setting, [(n, row) for n, row in deal if n % plan.cells // len(plan.tables) == setting])
 
@@ -63,12 +66,15 @@ class Tally:
             if row.forfeit and (row.forfeit.message in self.faults or len(self.faults) < _KINDS_OF_FAULT):
                 self.faults[row.forfeit.message] += 1
                 self.first_fault.setdefault(row.forfeit.message, number)
-        for player, record in enumerate(self.records[setting]):
-            if own := [(number, row) for number, row in deal if player in row.seats]:
-                self._add_own(record, player, own)
+        self._add_players(self.records[setting], deal)
         if len(deal) == len(plan.tables) * plan.seated:  # half a deal would favour whoever had the better seat in it
             for pair in itertools.combinations(range(len(plan.players)), 2):
                 self._add_duel(setting, *pair, deal)
+
+    def _add_players(self, records: list[Record], deal: list[tuple[int, Row]]) -> None:
+        for player, record in enumerate(records):
+            if own := [(number, row) for number, row in deal if player in row.seats]:
+                self._add_own(record, player, own)
 
     def _add_own(self, record: Record, player: int, games: list[tuple[int, Row]]) -> None:
         record.wins.add([float(player in row.winners) for _, row in games])

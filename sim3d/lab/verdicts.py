@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from sim3d.lab import evidence
-from sim3d.lab.evidence import Interval, Mean
-from sim3d.lab.tally import Duel, Record, Tally
+from sim3d.lab.evidence import Interval
+from sim3d.lab.tally import Duel, Tally
 
 
 @dataclass(frozen=True)
@@ -36,23 +36,26 @@ class Verdict:
     text: str
 
 
-def _merged(means: list[Mean]) -> Mean:
-    return Mean(*(sum(values) for values in zip(*(vars(mean).values() for mean in means), strict=True)))
-
-
 def standings(tally: Tally, setting: int | None = None) -> list[Standing]:
     """In one setting, or over all."""
-    plan, chosen = tally.plan, slice(None) if setting is None else slice(setting, setting + 1)
-    rated = plan.seated < len(plan.players)
-    ratings = evidence.ratings(tally.points[chosen].sum(axis=0)) if rated else [(None, None)] * len(plan.players)
-    table = []
-    for player, (name, rating) in enumerate(zip(plan.names, ratings, strict=True)):
-        records: list[Record] = [each[player] for each in tally.records[chosen]]
-        wins, score, turns = (
-            _merged([getattr(record, part) for record in records]) for part in ("wins", "score", "turns")
+    plan, table = tally.plan, []
+    records, points = (
+        (tally.overall, tally.points.mean(axis=0))
+        if setting is None
+        else (tally.records[setting], tally.points[setting])
+    )
+    ratings = evidence.ratings(points) if plan.rated else [(None, None)] * len(records)
+    for name, record, rating in zip(plan.names, records, ratings, strict=True):
+        wins, score, turns = record.wins, record.score, record.turns
+        figures = (
+            wins.value,
+            wins.rate_interval,
+            record.forfeits,
+            score.value,
+            score.interval,
+            turns.value,
+            turns.interval,
         )
-        forfeits = sum(record.forfeits for record in records)
-        figures = (wins.value, wins.rate_interval, forfeits, score.value, score.interval, turns.value, turns.interval)
         table.append(Standing(name, wins.games, round(wins.total), *figures, *rating))
     return table
 
@@ -72,7 +75,8 @@ def _judge(tally: Tally, rival: int, duel: Duel, alpha: float) -> Verdict:
     name, other = plan.names[0], plan.names[rival]
     ways = {evidence.direction(leads, alpha) for leads in (duel.worst, duel.best)}
     lead, (low, high), more = evidence.mean_of(duel.played), evidence.lead_interval(duel.played, alpha), None
-    if len(ways) > 1:
+    worst, best = evidence.mean_of(duel.worst), evidence.mean_of(duel.best)
+    if len(ways) > 1 or (worst <= 0 <= best and best - worst > 2 * evidence.LEAST_LEAD):  # more games would not help
         word, said = "withheld", f"No verdict on {name} against {other}: the forfeits could change it."
     elif ways != {0}:
         word = "better" if ways == {1} else "worse"

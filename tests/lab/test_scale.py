@@ -164,3 +164,27 @@ def test_a_cluster_is_sent_the_strategy_and_survives_the_death_of_a_worker(job, 
     assert run.returncode == 1
     assert complaints.splitlines()[-1].startswith("sushi: Lost the scheduler")
     assert "Traceback" not in complaints
+
+
+def test_runs_on_one_seed_do_not_replace_each_others_recordings(tmp_path):
+    for bot in ("random", "novice"):
+        sim3d.run("oinker", [bot, "random"], 2, 1, record=tmp_path / "games")
+    assert len(list((tmp_path / "games").iterdir())) == 4
+
+
+def test_a_scripts_class_resumes_until_a_module_that_it_uses_changes(strategy, tmp_path):
+    strategy("PICK = 0", "tuning.py")
+    script = strategy("""
+        import sim3d, tuning
+        class Mine:
+            def choose(self, view, moves, rng):
+                return moves[tuning.PICK]
+        sim3d.run("diet", [Mine, "random"], 2, out="run.jsonl")
+    """)
+    for _ in range(2):
+        subprocess.run([sys.executable, script], cwd=tmp_path, check=True)
+    strategy("PICK = -1", "tuning.py")
+    assert (
+        "Mine has changed"
+        in subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True).stderr
+    )

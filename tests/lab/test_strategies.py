@@ -117,12 +117,15 @@ def test_a_strategy_cannot_find_the_match_in_its_process(strategy):
 
 
 def test_state_left_in_a_module_and_the_global_generators_do_not_change_results(strategy):
+    strategy("import random\nKEY = random.randrange(99)", "keys.py")
     mine = strategy("""
         import random, numpy
+        import keys
         calls = []
         def choose(view, moves, rng):
             calls.append(1)
-            return moves[(len(calls) + random.randrange(99) + numpy.random.randint(99) + hash("tuna")) % len(moves)]
+            drawn = random.randrange(99) + numpy.random.randint(99)
+            return moves[(keys.KEY + len(calls) + drawn + hash("tuna")) % len(moves)]
     """)
     assert sim3d.run("diet", [mine, mine], 12, 5) == sim3d.run("diet", [mine, mine], 12, 5, jobs=2)
 
@@ -149,6 +152,7 @@ def test_a_function_plays_as_the_same_text_in_a_file_does(strategy):
         ("def choose(view, moves, rng, taps=1): ...", ":choose:tap=2", "Did you mean 'taps'"),
         ("def choose(view, moves, rng, taps=1): ...", ":taps=many", "cannot be 'many'"),
         ("def choose(view, moves, rng, taps): ...", "", "needs a value for taps"),
+        ("class Mine:\n def choose(self, view, moves): ...", ":Mine", "must take three arguments"),
         ("class Mine: ...", ":Mine", "needs a method choose"),
         ("while True: pass", "", "mine.py, line 1: no answer within 1 s"),
     ],
@@ -173,3 +177,24 @@ def test_a_new_strategy_works_as_it_is_written(tmp_path, small, flags):
     move = sim3d.bot(game, str(tmp_path / "mine.py"))(match.view(seat), match.moves(seat), random.Random(0))
     assert move in match.moves(seat)
     assert sushi("new-strategy", "mine.py", cwd=tmp_path).returncode == 2
+
+
+def test_debugging_plays_the_same_game_whatever_the_strategy_draws_from(strategy):
+    mine = strategy("""
+        import random
+        def choose(view, moves, rng):
+            return list({str(move) for move in moves})[random.randrange(len(moves))]
+    """)
+    arguments = ["run", "the-harvest", "--players", f"{mine},{mine}", "--seed", 1]
+    assert as_json(*arguments, "--debug")["results"] == as_json(*arguments)["results"]
+
+
+def test_strategies_in_ones_own_process_keep_their_modules_apart_and_leave_the_generators_alone(strategy, tmp_path):
+    for folder, pick in (("first", 0), ("last", -1)):
+        (tmp_path / folder / "parts").mkdir(parents=True)
+        strategy(f"PICK = {pick}", f"{folder}/picks.py")
+        strategy("from picks import PICK", f"{folder}/parts/inner.py")
+        strategy("from parts.inner import PICK\ndef choose(view, moves, rng): return moves[PICK]", f"{folder}/mine.py")
+    players, state = [tmp_path / "first" / "mine.py", tmp_path / "last" / "mine.py"], random.getstate()
+    assert sim3d.run("diet", players, 4, 1, limit=None)["results"] == sim3d.run("diet", players, 4, 1)["results"]
+    assert random.getstate() == state

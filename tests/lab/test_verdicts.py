@@ -129,3 +129,35 @@ def test_intervals_ratings_and_survival_have_their_textbook_values():
     (strong, _), (weak, _) = evidence.ratings(np.array([[0, 999.5], [99.5, 0]]))
     assert strong - weak == pytest.approx(400)  # odds of ten to one
     assert evidence.survival({2: 1, 5: 1}, {3: 1, 9: 1}) == [(0, 1), (2, 0.75), (3, 0.75), (5, 0.375), (9, 0.375)]
+
+
+def test_a_sweep_that_changes_nothing_does_not_narrow_the_overall_intervals():
+    def idle(view, moves, rng, nothing=0):
+        return moves[0]
+
+    plain = sim3d.run("diet", [idle, "random"], 12, 0, limit=None)["players"][0]
+    swept = sim3d.run("diet", [idle, "random"], 12, 0, limit=None, sweep={"nothing": np.linspace(0, 1, 5)})["players"][
+        0
+    ]
+    assert swept["mean_score_interval"] == pytest.approx(plain["mean_score_interval"])
+
+
+def test_one_of_ours_forfeits_with_an_impossible_parameter_and_more_games_are_not_asked_for(scene_file):
+    found = sim3d.run(
+        "sushi-tower",
+        ["loosest:speed=400", "expert"],
+        4,
+        0,
+        scene=scene_file(*["###"] * 9, pieces=""),
+        options={"die": False},
+        physics="statics",
+    )
+    assert "not 400" in found["forfeits"][0]["text"]
+    assert (verdict_of(found)["verdict"], verdict_of(found)["more_games"]) == ("withheld", None)
+
+
+def test_a_tower_whose_uneven_pieces_will_not_stand_is_built_again():
+    assert (
+        len(sim3d.run("sushi-tower", ["random"], 10, 13, physics="statics", sweep={"tolerance": [0.4]})["results"])
+        == 10
+    )

@@ -6,7 +6,8 @@ from typing import Any
 import gymnasium
 from pettingzoo import AECEnv
 
-from sim3d.bots.roster import ask, read_entrant
+from sim3d.bots.host import Host
+from sim3d.bots.roster import read_entrant
 from sim3d.engine.errors import BadInput
 from sim3d.engine.match import Match, game_of
 from sim3d.lab.learning.adapter import Adapter, Observation
@@ -96,13 +97,14 @@ class SoloEnv(gymnasium.Env[Observation, Any]):
     ) -> tuple[Observation, dict[str, Any]]:
         """A game that a rival ends before the learner has moved is dealt again."""
         super().reset(seed=seed)
-        while True:
+        for _ in range(1000):
             self._adapter.reset(seed)
-            self._strategies = [rival.make(self._adapter.setup.game) for rival in self._rivals]
+            self._movers = Host(self._adapter.setup.game, None).seat([None, *self._rivals])
             self._let_rivals_move()
             if self.match.to_move:
                 return self._adapter.observe(0), {}
             seed = None
+        raise BadInput("In a thousand deals, the game always ended before the learner could move.")
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if self.match.result:
@@ -114,7 +116,9 @@ class SoloEnv(gymnasium.Env[Observation, Any]):
 
     def _let_rivals_move(self) -> None:
         while (waiting := game_of(self.match).waiting) and 0 not in waiting:
-            self.match.play(waiting[0], ask(self.match, waiting[0], self._strategies[waiting[0] - 1]))
+            mover = self._movers[waiting[0]]
+            assert mover
+            self.match.play(waiting[0], mover(self.match, waiting[0])[0])
 
     def render(self) -> Any:
         return self._adapter.describe() if self.render_mode else None
