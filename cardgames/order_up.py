@@ -30,11 +30,17 @@ def guesses(mode: str) -> dict[Card, Guess]:
 class OrderUp(CardGame):
     id, title, japanese = "order-up", "Order Up", "注文"
     summary = "Call the deck card by card. One slip, and you start again."
-    minutes, for_children = 5, True
+    minutes = 5
     seats = range(1, 2)
     options = (
         Option("goal", 6, "Goal", "How many cards to call in a row.", range(1, 19)),
-        Option("mode", "parity", "Call", "What you must say of each card.", ("parity", "suit", "number", "both")),
+        Option(
+            "mode",
+            "parity",
+            "Call",
+            "What you must say of each card. Parity is odd or even.",
+            ("parity", "suit", "number", "both"),
+        ),
     )
     rules = """
 The deck is shuffled once. Say whether the top card is odd or even, and turn it up. If you were right, go on to the

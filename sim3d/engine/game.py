@@ -41,6 +41,7 @@ class Game(ABC):
     race: ClassVar[bool] = False  # each seat has a clock of its own
     wasabi: ClassVar[bool] = False  # whether the scene needs the penalties
     toppings_matter: ClassVar[bool] = False
+    starred: ClassVar[bool] = False  # a helped seat is shown which pieces are safe
     lowest_wins: ClassVar[bool] = False
     options: ClassVar[tuple[Option, ...]] = ()
     bots: ClassVar[Mapping[str, Any]] = {}  # strategies by name, besides `random`

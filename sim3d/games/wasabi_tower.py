@@ -72,7 +72,7 @@ all. Whoever brings the tower down loses, and must do every penalty that they ha
 
     def placed(self, seat: int, piece: int, name: str) -> None:
         penalty = dict(self.hidden).get(piece)
-        self.tell(Did(seat, f"{'took' if penalty else 'stacked'} {name}"))
+        self.tell(Did(seat, f"{'took' if penalty else 'stacked'} {name.replace(' at ', ' from ')}"))
         if piece not in self.opened:
             self.opened += (piece,)
             self.tell(Opened(seat, piece, penalty))

@@ -39,7 +39,7 @@ def seats_for(kinds: Sequence[str]) -> list[Seat]:
     for index, kind in enumerate(kinds):
         twins, nth = kinds.count(kind), kinds[: index + 1].count(kind)
         if kind == "you":
-            seats.append(Seat("You" if twins == 1 else f"Player {nth}", index))
+            seats.append(Seat("You" if twins == 1 else f"Player {index + 1}", index))
         elif kind == "child":
             seats.append(Seat("Child" + f" {nth}" * (twins > 1), index, undo=True, helped=True))
         else:
@@ -60,6 +60,7 @@ class Evening:
     setup: Setup
     seats: Sequence[Seat]
     results: list[Result] = field(default_factory=list)
+    guided: bool = False  # until the coach has been thanked
 
     def wins(self, seat: int) -> int:
         return sum(seat in result.winners for result in self.results)
@@ -83,7 +84,8 @@ def evening_of(past: Past) -> Evening:
     for player in setup.players:
         # A recording may name a user's file, and opening one must never run code.
         bot = None if player.person else player.bot if is_ours(setup.game, player.bot or "") else "expert"
-        seats.append(Seat(player.name, player.colour, bot, player.undo, player.helped))
+        name = f"Expert for {player.name}" if bot and player.bot and bot != player.bot else player.name
+        seats.append(Seat(name, player.colour, bot, player.undo, player.helped))
     if past.path is None and all(seats[seat].bot for seat in match.to_move):
         seat = seats[match.to_move[0]]
         seats[match.to_move[0]] = Seat(seat.name if any(not other.bot for other in seats) else "You", seat.colour)

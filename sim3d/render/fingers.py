@@ -35,6 +35,7 @@ class Fingers:
         self._down = False  # the button, and it is ours
         self._next_tap: tuple[Hit, bool] | None = None  # a click that came while the last move was still going
         self._sent: Aim | None = None
+        self._warned: tuple[int, int] | None = None  # a turn, and a piece that a helped seat was warned off
         self._turn = 0  # in which the piece was taken
 
     @property
@@ -131,6 +132,14 @@ class Fingers:
         (hit, (x, y)), self.pressed = self.pressed, None
         handle = self._may_touch(hit.piece)
         if not handle or not handle.drag:
+            return
+        if (
+            self._session.safe
+            and hit.piece not in self._session.safe
+            and self._warned != (self._session.turn, hit.piece)
+        ):
+            self._warned = (self._session.turn, hit.piece)
+            self._say("That piece has no star. Drag it again to risk it.")
             return
         # The pull counts from where the drag became one, so that a sloppy click does not commit anybody to a piece.
         slack = DRAG_AFTER * self._orbit.size[1] / math.dist(at, (x, y)) * 0.99

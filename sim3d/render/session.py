@@ -55,7 +55,7 @@ class Session:
     @property
     def helping(self) -> bool:
         """Whether safe pieces are starred now."""
-        return self.seat is not None and self.evening.seats[self.seat].helped and not self.layout.anywhere
+        return self.seat is not None and self.evening.seats[self.seat].helped and self.evening.setup.game.starred
 
     def _safe_pieces(self, match: Match) -> set[int]:
         from sim3d.physics.aid import safe_pieces  # SciPy is slow to import

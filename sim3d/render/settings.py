@@ -12,7 +12,7 @@ from sim3d.engine.options import Option, Value, resolve
 
 OFFERED = (
     Option("sound", True, "Sound", "Clicks, taps and cards. M does the same."),
-    Option("pace", 1, "Pace", "How fast cards move, and bots take their turns.", (1, 2, 3, 4)),
+    Option("pace", 1, "Pace", "Of cards, and of bots' turns. 4 is the fastest.", (1, 2, 3, 4)),
     Option(
         "quality", "auto", "Picture", "Light suits software rendering. From the next start.", ("auto", "light", "high")
     ),

@@ -17,7 +17,7 @@ from sim3d.render.display import Display
 from sim3d.render.evening import Evening, Past, evening_of
 from sim3d.render.orbit import Array, Orbit, Viewpoint
 from sim3d.render.pointer import Input, Key, Moved, Pointer, Pressed, Released
-from sim3d.render.screens.guide import GuideScreen
+from sim3d.render.screens.guide import GuideScreen, first_evening
 from sim3d.render.screens.menu import MenuScreen
 from sim3d.render.screens.options import draw_settings
 from sim3d.render.screens.play import PlayScreen
@@ -108,7 +108,7 @@ class Window:
         self.show(MenuScreen(self))
 
     def guide(self) -> None:
-        self.show(GuideScreen(self))
+        self.play(first_evening(), from_menu=True)
 
     def show_settings(self) -> None:
         self.sheet = partial(draw_settings, settings=self.settings, close=self._close_sheet)
@@ -127,6 +127,7 @@ class Window:
     ) -> None:
         game = evening.setup.game
         screen = TableScreen if issubclass(game, TableGame) else RaceScreen if game.race else PlayScreen
+        screen = GuideScreen if evening.guided else screen
         self.show(screen(self, evening, fresh_seed() if seed is None else seed, from_menu, past))
 
     def resume(self, past: Past) -> None:

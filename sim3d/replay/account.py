@@ -25,6 +25,7 @@ class Account:
     fell: bool = False
     cause: "Cause | None" = None
     spent_on_turn: int | None = None  # the earlier move that cost the failed joint most
+    chain: bool = False  # it is about dominoes
 
 
 @functools.lru_cache(maxsize=2)
@@ -41,7 +42,7 @@ def account_of(reel: Reel | Story) -> Account:
     before = reel.pile_before(fall)
     cause = find_cause(reel.opening.scene, before, fall.outcome, fall.move.startswith("tap"))
     if chain := _chain(reel, before.poses, fall.outcome.poses):
-        return Account(chain, True, cause)
+        return Account(chain, True, cause, chain=True)
     text, spender = f"{f'On turn {fall.turn} it' if fall.turn else 'It'} fell because {cause.how}.", None
     if cause.kind == "tipped" and (spent := _spender(reel, fall, cause.layer)):
         spender, was_mm, left_mm = spent
@@ -99,4 +100,4 @@ def _of_race(reel: RaceReel) -> Account:
         seat, before = shot.seat or 0, reel.pile_before(shot).poses
         chain = _chain(reel, before, shot.outcome.poses, reel.lanes[seat])
         told.append(f"{reel.opening.players[seat].name}, at {shot.start_s:.1f} s: {chain}")
-    return Account(" ".join(told) or "Nobody pushed a line over.", bool(told))
+    return Account(" ".join(told) or "Nobody pushed a line over.", bool(told), chain=True)

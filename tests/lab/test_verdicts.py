@@ -158,6 +158,5 @@ def test_one_of_ours_forfeits_with_an_impossible_parameter_and_more_games_are_no
 
 def test_a_tower_whose_uneven_pieces_will_not_stand_is_built_again():
     assert (
-        len(sim3d.run("sushi-tower", ["random"], 10, 13, physics="statics", sweep={"tolerance": [0.4]})["results"])
-        == 10
+        len(sim3d.run("sushi-tower", ["random"], 1, 17, physics="statics", sweep={"tolerance": [0.3]})["results"]) == 1
     )

@@ -34,7 +34,7 @@ def stack_it(desk):
 
 
 def test_the_guide_waits_for_each_step_and_is_then_remembered(desk, monkeypatch):
-    monkeypatch.setattr("sim3d.render.screens.guide.fresh_seed", iter(range(99)).__next__)
+    monkeypatch.setattr("sim3d.render.window.fresh_seed", iter(range(99)).__next__)
     desk.window.settings.change("pace", 4)
     desk.push("Learn to play")
     desk.until(lambda: desk.screen.ready)
@@ -46,6 +46,10 @@ def test_the_guide_waits_for_each_step_and_is_then_remembered(desk, monkeypatch)
     desk.release()
     desk.settle()
     assert "Feel a piece" in showing(desk)
+    session = desk.screen.session
+    desk.hold(max(range(9, 30), key=session.loads.__getitem__), 14, 3)
+    desk.release()
+    assert ("no star" in desk.screen.notice, session.waiting) == (True, False)
     desk.click(desk.end_of(piece := starred(desk)))
     desk.until(lambda: "Slide it out" in showing(desk) and desk.screen.ready)
     desk.look("guide-4")
@@ -56,8 +60,9 @@ def test_the_guide_waits_for_each_step_and_is_then_remembered(desk, monkeypatch)
     assert Settings.users()["guide"]
     desk.until(lambda: "That is the game" in showing(desk))
     desk.look("guide-7")
-    desk.push("Got it")
-    assert desk.screen.session.match.view(0).scores == (1, 1)
+    assert session.match.view(0).scores == (1, 1)
+    desk.key("u")
+    desk.until(lambda: "Look around" in showing(desk))
     assert not Settings.users()["guide"]
 
 
@@ -65,7 +70,7 @@ def test_help_is_for_one_seat_is_marked_and_is_kept_with_the_game(desk):
     desk.push("Children")
     assert all(game.for_children for game in desk.screen.games)
     desk.sharp("menu-children")
-    for name in ("Sushi Tower", "Person 2", "Help 2", "Roll the die"):
+    for name in ("Sushi Tower", "Person 2", "Child 2", "Roll the die"):
         desk.push(name)
     desk.look("seats-helped")
     desk.push("Start")

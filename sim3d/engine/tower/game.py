@@ -50,7 +50,7 @@ def _pulls(slot: Slot, ways: tuple[str, ...], places: tuple[str, ...]) -> list[P
 
 
 class TowerGame(Game):
-    scene = "tower"
+    scene, starred = "tower", True
     seats = range(1, 7)
     viewed_as: ClassVar[type[TowerView]] = TowerView  # each of its own fields is an attribute of the game
     unit: ClassVar[str] = "stacked"
@@ -100,7 +100,7 @@ class TowerGame(Game):
     def placed(self, seat: int, piece: int, name: str) -> None:
         """The piece has come to rest where it should."""
         self.scores = one_more(self.scores, seat)
-        self.tell(Did(seat, f"stacked {name}"))
+        self.tell(Did(seat, f"stacked {name.replace(' at ', ' from ')}"))
         self.next_turn()
 
     def lose(self, seat: int, deed: str) -> None:

@@ -84,7 +84,7 @@ class Browser:
         for place, kept in enumerate(self._kept[self._page * count :][:count]):
             tile = Box(box.x + 28 + place % COLUMNS * 228, box.y + 72 + place // COLUMNS * 228, 220, 220)
             self._draw_game(canvas, kept, tile, place + 1)
-        note = self.problem or ("" if self._kept else "Every game that you play is kept here.")
+        note = self.problem or ("Click a game to watch it." if self._kept else "Every game that you play is kept here.")
         canvas.paragraph(note, box.x + 28, box.bottom - 66, 14, 560, palette.ALARM if self.problem else palette.MUTED)
         if len(self._kept) > count:
             for x, label, pages in ((box.right - 350, "Newer", -1), (box.right - 256, "Older", 1)):

@@ -151,7 +151,7 @@ class PileEndScreen(EndScreen):
                 stage.height, min(0.25 * math.dist(low, high) + stage.size[0], 0.125 * stage.scale), orbit.goal
             )
             view = replace(view, x=x, y=y, pitch=0.42)
-        orbit.goal = replace(view, shift=0.17)
+        orbit.goal = replace(view, shift=(self.width + MARGIN) / 2 / self.window.canvas.width)
         self.window.show(self)
 
     def watch(self) -> None:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from sim3d.engine.chance import fresh_seed
 from sim3d.engine.match import first_seat
 from sim3d.engine.moves import Felt
 from sim3d.engine.physical import Phase
@@ -11,7 +10,7 @@ from sim3d.engine.registry import find_game
 from sim3d.physics.levels import find_level
 from sim3d.render import palette
 from sim3d.render.canvas import Box, Canvas
-from sim3d.render.evening import Evening, seats_for
+from sim3d.render.evening import Evening, Past, seats_for
 from sim3d.render.screens import hud
 from sim3d.render.screens.play import PlayScreen
 
@@ -21,8 +20,14 @@ if TYPE_CHECKING:
 LESSONS = (
     ("Look around", "Drag the empty table to walk round the tower. The wheel zooms."),
     ("Feel a piece", "Click any piece below the top. A tick means that it is loose, and a bar that it bears weight."),
-    ("Find a loose one", "Keep tapping until one shows a tick. The stars give it away: those pieces are safe."),
-    ("Slide it out", "Press on the end of that piece, and drag it along its length, out of the tower."),
+    (
+        "Find a loose one",
+        "That one bears weight. Tap others until one shows a tick. A star gives it away: that piece is safe.",
+    ),
+    (
+        "Slide it out",
+        "A tick is loose, and a star is safe. Press on the end of the outlined piece, and drag it out along its length.",
+    ),
     ("Stack it", "It stays in your hand. Move it over one of the ghosts on top, and release or click."),
     ("Your rival's turn", "Whoever topples the tower loses. Space skips the wait."),
     (
@@ -33,16 +38,21 @@ LESSONS = (
 _TURNED = 0.15  # radians
 
 
+def first_evening() -> Evening:
+    """The rival is an expert, since a novice would topple one fresh tower in nine before the lessons were over."""
+    seats = [
+        replace(seat, name=name) for seat, name in zip(seats_for(["child", "expert"]), ("You", "Teacher"), strict=True)
+    ]
+    setup = find_game("sushi-tower").set_up([seat.player for seat in seats], {"die": False}, None, find_level(None))
+    return Evening(setup, seats, guided=True)
+
+
 class GuideScreen(PlayScreen):
-    def __init__(self, window: "Window") -> None:
-        seats = seats_for(["child", "novice"])
-        seats[0] = replace(seats[0], name="You")
-        setup = find_game("sushi-tower").set_up([seat.player for seat in seats], {"die": False}, None, find_level(None))
-        seeds = iter(fresh_seed, None)
-        super().__init__(
-            window, Evening(setup, seats), next(seed for seed in seeds if first_seat(seed, 2) == 0), True, None
-        )
-        self.lesson, self._closed = 0, False
+    def __init__(self, window: "Window", evening: Evening, seed: int, from_menu: bool, past: Past | None) -> None:
+        while not past and first_seat(seed, 2):  # the learner begins
+            seed += 1
+        super().__init__(window, evening, seed, from_menu, past)
+        self.lesson = 0
         self._heading: float | None = None
         self._looked = False
 
@@ -66,9 +76,20 @@ class GuideScreen(PlayScreen):
         if self.lesson == len(LESSONS) - 1:
             self.window.settings.change("guide", False)
 
+    def _hint(self) -> str:
+        return "H: the controls" if self.evening.guided and self.lesson < 3 else super()._hint()
+
+    def _draw_on_pieces(self, canvas: Canvas) -> None:
+        if self.lesson >= 2:
+            super()._draw_on_pieces(canvas)
+        loose = [piece for piece, handle in self.session.layout.handles.items() if handle.felt and handle.felt.loose]
+        if self.lesson == 3 and loose and self.ready:
+            best = max(loose, key=self.session.safe.__contains__)
+            hud.draw_outline(canvas, self._stage, self.window.orbit, best, palette.GOLD)
+
     def _draw_panels(self, canvas: Canvas, mover: int) -> None:
         super()._draw_panels(canvas, mover)
-        if self._closed:
+        if not self.evening.guided:
             return
         (title, text), last = LESSONS[self.lesson], self.lesson == len(LESSONS) - 1
         height = 92 + 26 * len(canvas.wrap(text, 18, hud.SIDE_WIDTH - 40)) + 50 * last
@@ -80,4 +101,4 @@ class GuideScreen(PlayScreen):
             canvas.button("Got it", Box(box.right - 130, box.bottom - 54, 110, 40), self._close, lit=True)
 
     def _close(self) -> None:
-        self._closed = True
+        self.evening.guided = False

@@ -140,8 +140,8 @@ def draw_mark(canvas: Canvas, stage: Stage, orbit: Orbit, piece: int, felt: Felt
         return
     x, y = canvas.to_points(tuple(orbit.project(end)))
     if safe and not felt:
-        canvas.dot(x, y + 4, 11, palette.INK, palette.GREEN)
-        canvas.icon(STAR, x, y + 4, 15, palette.GREEN)
+        canvas.dot(x, y + 4, 13, palette.BRIGHT_GOLD, palette.INK)
+        canvas.icon(STAR, x, y + 4, 20, palette.INK)
         return
     if not felt:
         canvas.dot(x, y + 4, 7, palette.GOLD, palette.INK)

@@ -152,7 +152,11 @@ class MenuScreen(Screen):
             canvas.slab(tile, fill, 8, palette.GOLD if marked or over else None)
             canvas.picture(partial(GamePicture, game), Box(tile.x + 4, tile.y + 4, tile.width - 8, tile.height - 48))
             canvas.text(
-                game.title, tile.x + 8, tile.bottom - 32, 15 if len(game.title) < 19 else 12, fit=tile.width - 14
+                game.title,
+                tile.x + 8,
+                tile.bottom - 32,
+                max(10, min(15, int(15 * (tile.width - 16) / canvas.measure(game.title, 15)))),
+                fit=tile.width - 14,
             )
             used = canvas.text(
                 game.seating().replace(" to ", "-"), tile.right - 8, tile.bottom - 13, 11, palette.GOLD, 1

@@ -269,24 +269,26 @@ class PlayScreen(GameScreen):
                 canvas.height - 76,
                 palette.CREAM,
             )
+        hud.draw_hint(canvas, self._hint())
+
+    def _hint(self) -> str:
+        session, layout, phase = self.session, self.session.layout, self.fingers.phase
         if not session.persons_turn:
-            hud.draw_hint(canvas, "Skipping…" if session.skipping else "Space: skip this turn")
-        elif layout.anywhere and self.fingers.phase is Phase.HOVERING:
+            return "Skipping…" if session.skipping else "Space: skip this turn"
+        if layout.anywhere and phase is Phase.HOVERING:
             resting = session.glimpse and session.glimpse.over
-            hint = "Release or click to set it down" if resting else "It cannot rest here: move it"
-            hud.draw_hint(canvas, f"{hint}     Wheel, Q, E: turn")
-        elif layout.anywhere and not self.fingers.phase:
-            hud.draw_hint(canvas, "Click or drag a piece to pick it up     Drag elsewhere: orbit     Wheel: zoom")
-        elif self.fingers.phase:
-            hud.draw_hint(canvas, _HINTS[self.fingers.phase])
-        elif session.helping and not session.safe:
-            hud.draw_hint(canvas, "No piece is sure to be safe. Tap some, and drag the loosest")
-        elif session.helping:
-            hud.draw_hint(canvas, "Drag a piece with a star     Drag elsewhere: look for more     U: undo")
-        elif not any(handle.tap for handle in layout.handles.values()):
-            hud.draw_hint(canvas, "Drag the outlined piece     Drag elsewhere: orbit")
-        else:
-            hud.draw_hint(canvas, "Click a piece: tap     Drag it: pull     Drag elsewhere: orbit     Wheel: zoom")
+            return f"{'Release or click to set it down' if resting else 'It cannot rest here'}     Wheel, Q, E: turn"
+        if phase:
+            return _HINTS[phase]
+        if layout.anywhere:
+            return "Click or drag a piece to pick it up     Drag elsewhere: orbit     Wheel: zoom"
+        if session.helping and not session.safe:
+            return "No piece is sure to be safe. Tap some, and drag the loosest"
+        if session.helping:
+            return "Drag a piece with a star     Drag elsewhere: look for more     U: undo"
+        if not any(handle.tap for handle in layout.handles.values()):
+            return "Drag the outlined piece     Drag elsewhere: orbit"
+        return "Click a piece: tap     Drag it: pull     Drag elsewhere: orbit     Wheel: zoom"
 
     def _draw_pinches(self, canvas: Canvas, y: float) -> None:
         box = canvas.panel(Box(hud.MARGIN, y, hud.SIDE_WIDTH, 52))
@@ -304,7 +306,7 @@ class PlayScreen(GameScreen):
             if len(allowed) == 1:
                 hud.draw_outline(canvas, stage, orbit, allowed[0], palette.GOLD)
             for piece, handle in session.layout.handles.items():
-                if handle.felt or piece in session.safe or (few and not handle.refusal):
+                if handle.felt or piece in session.safe or (few and not handle.refusal and not session.safe):
                     hud.draw_mark(canvas, stage, orbit, piece, handle.felt, piece in session.safe)
         if glimpse and glimpse.phase is Phase.PULLING and session.seat is not None:
             hud.draw_outline(

@@ -82,7 +82,7 @@ class ReplayScreen(TransportScreen):
                 fall.start_s, min(fall.start_s + self.account.cause.gave_way_s, fall.fell_s) - 0.6, fall.fell_s - 1.5
             )
             end_s, speed = min(fall.fell_s + 0.9, reel.seconds), SLOW_MOTION
-            end_s = reel.seconds if "domino" in self.account.text else end_s
+            end_s = reel.seconds if self.account.chain else end_s
         self.filming, self.seconds, self.playing = (start_s / whole, end_s / whole), start_s, end_s > start_s
         self.speed = max(clip.speed or speed, (end_s - start_s) / (longest_s if clip.shares else longest_s / 4))
         self.window.orbit.goal = clip.view or (
@@ -181,7 +181,8 @@ class ReplayScreen(TransportScreen):
             x = line.x + line.width * self._share(self.reel.fall.fell_s)
             canvas.icon(FALL_MARK, x, line.middle[1] - 11, 12, palette.ALARM)
             canvas.button("The fall", Box(room.x, room.y, 74, 36), self._to_fall, size=14)
-            canvas.button("Where", Box(room.x + 80, room.y, 66, 36), self._find, size=14)
+            if not self.account.chain:
+                canvas.button("Where", Box(room.x + 80, room.y, 66, 36), self._find, size=14)
         clock = f"{self.seconds - self.start_s:.1f} / {self.end_s - self.start_s:.1f} s"
         canvas.text(clock, room.x + 158, room.middle[1], 14, palette.MUTED, fit=room.width - 160)
 
@@ -192,14 +193,15 @@ class ReplayScreen(TransportScreen):
             hud.draw_tag(
                 canvas, word, *canvas.to_points(tuple(orbit.project(stage.frame[piece, :3]))), palette.GREEN, 12, 0.5
             )
-        if fall and shot is fall and fall.fell_s is not None:
+        if self.account.chain and not self.filming:
+            if self.seconds >= reel.seconds:
+                draw_sentence(canvas, self.account.text, canvas.height - 112, 16)
+        elif fall and shot is fall and fall.fell_s is not None:
             if self.seconds < fall.fell_s + LINGERS_S:
                 draw_joint(canvas, stage, orbit, self.account)
             draw_sentence(
                 canvas, self.account.text, *((canvas.height - 14, 24) if self.filming else (canvas.height - 112, 16))
             )
-        elif isinstance(reel, RaceReel) and self.seconds >= reel.seconds and not self.filming:
-            draw_sentence(canvas, self.account.text, canvas.height - 112, 16)
 
     def _share(self, seconds: float) -> float:
         return (seconds - self.start_s) / max(self.end_s - self.start_s, 1e-9)
@@ -222,26 +224,9 @@ class ReplayScreen(TransportScreen):
         self._draw_keys(canvas)
 
     def _draw_keys(self, canvas: Canvas) -> None:
-        keys = (
-            ("Space", "pause"),
-            ("[  ]", "speed"),
-            (",  .", "frame"),
-            ("P  N", "turn"),
-            ("R", "reverse"),
-            ("F", "the fall"),
-            ("G", "where"),
-            ("L", "loads"),
-            ("V", "secrets"),
-            ("I  O", "clip range"),
-            ("C", "centre"),
-            ("Drag", "orbit"),
-            ("Wheel", "zoom"),
+        canvas.button(
+            "Keys (H)", Box(canvas.width - hud.MARGIN - 104, hud.MARGIN, 104, 38), self.window.show_controls, size=15
         )
-        box = Box(canvas.width - hud.MARGIN - 164, hud.MARGIN, 164, 16 + 22 * len(keys))
-        canvas.slab(box, palette.PANEL)
-        for row, (key, does) in enumerate(keys):
-            canvas.text(key, box.x + 14, box.y + 19 + 22 * row, 14, palette.GOLD)
-            canvas.text(does, box.x + 76, box.y + 19 + 22 * row, 14)
 
 
 class FallScreen(ReplayScreen):

@@ -40,7 +40,8 @@ class SeatScreen(Screen):
         self._names = [
             seat.name if seat.name != plain.name else "" for seat, plain in zip(self._seats, unnamed, strict=True)
         ]
-        self._guests = {index: seat.bot for index, seat in enumerate(self._seats)}  # from the command line
+        self._usual = [None, "random", *game.bots]
+        self._guests = [None if seat.bot in self._usual else seat.bot for seat in self._seats]  # from the command line
         self._options = dict(self._setup.options)
         self._typing: int | None = None
         self._rules_open = self._undrawable = False
@@ -96,8 +97,14 @@ class SeatScreen(Screen):
         canvas.text(game.japanese, x + used + 18, box.y + 50, 18, palette.MUTED)
         question = "Names can be in Latin letters or kana." if self._undrawable else game.summary
         if not self._undrawable and any(seat.helped for seat in self._seats):
-            aids = "hints and undo" if issubclass(game, TableGame) else "safe pieces starred, a steadied hand and undo"
-            question = f"House rule: a helped seat gets {aids}."
+            aids = (
+                "hints"
+                if issubclass(game, TableGame)
+                else "stars on safe pieces, a steadied hand"
+                if game.starred
+                else "a steady hand"
+            )
+            question = f"House rule: a child's seat is helped with {aids} and undo."
         canvas.text(question, x, box.y + 86, 16, palette.ALARM if self._undrawable else palette.MUTED, fit=690)
         y = box.y + 110
         for index, seat in enumerate(self.seats):
@@ -137,17 +144,19 @@ class SeatScreen(Screen):
         if typing:
             canvas.slab(Box(field.x + 12 + (0 if hint else width), y + 10, 2, 22), palette.GOLD, 0)
         canvas.controls.append(Control(f"Name {number}", field, partial(self._type_in, index)))
-        kinds = list(dict.fromkeys([None, "random", *self._game.bots, self._guests.get(index)]))
-        step = 284 / len(kinds)
-        for place, bot in enumerate(kinds):
-            label, button = short_name(bot or "person").capitalize()[:7], Box(x + 240 + place * step, y, step - 4, 42)
+        step = 284 / len(self._usual)
+        for place, bot in enumerate(self._usual):
+            label, button = (bot or "person").capitalize(), Box(x + 240 + place * step, y, step - 4, 42)
             canvas.button(label, button, partial(self._seat, index, bot), seat.bot == bot, 14, f"{label} {number}")
+        if seat.bot and (guest := self._guests[index]):
+            click = partial(self._seat, index, guest)
+            canvas.button(short_name(guest).capitalize(), Box(x + 524, y, 122, 42), click, seat.bot == guest, 14)
         if not seat.bot and not self._game.race:
             canvas.button(
                 "Undo", Box(x + 534, y + 4, 54, 34), partial(self._allow_undo, index), seat.undo, 13, f"Undo {number}"
             )
             canvas.button(
-                "Help", Box(x + 592, y + 4, 54, 34), partial(self._help, index), seat.helped, 13, f"Help {number}"
+                "Child", Box(x + 592, y + 4, 54, 34), partial(self._help, index), seat.helped, 13, f"Child {number}"
             )
         if len(self._seats) > self._game.seats[0]:
             cross = "\N{MULTIPLICATION SIGN}"
@@ -160,24 +169,27 @@ class SeatScreen(Screen):
     def _add(self) -> None:
         self._seats.append(Seat("", self._free_colour(-1)))
         self._names.append("")
+        self._guests.append(None)
         self._typing = len(self._seats) - 1
 
     def _remove(self, index: int) -> None:
-        del self._seats[index], self._names[index]
+        del self._seats[index], self._names[index], self._guests[index]
         self._typing = None
 
     def _recolour(self, index: int) -> None:
         self._seats[index] = replace(self._seats[index], colour=self._free_colour(self._seats[index].colour))
 
     def _seat(self, index: int, bot: str | None) -> None:
-        self._seats[index], self._typing = replace(self._seats[index], bot=bot, undo=False, helped=False), None
+        if bot != self._seats[index].bot:
+            self._seats[index] = replace(self._seats[index], bot=bot, undo=False, helped=False)
+        self._typing = None
 
     def _allow_undo(self, index: int) -> None:
         self._seats[index] = replace(self._seats[index], undo=not self._seats[index].undo)
 
     def _help(self, index: int) -> None:
         helped = not self._seats[index].helped
-        self._seats[index] = replace(self._seats[index], helped=helped, undo=helped)
+        self._seats[index] = replace(self._seats[index], helped=helped, undo=helped or self._seats[index].undo)
 
     def _type_in(self, index: int | None) -> None:
         self._typing = index

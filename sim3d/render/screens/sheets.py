@@ -63,7 +63,7 @@ MENU_CONTROLS = (
     ("Click a game", "Choose who plays it, and how. Its rules are there too"),
     ("A star", "The game suits young children"),
     ("Wheel", "More games"),
-    ("Help, beside a seat", "A house rule for a child: safe pieces starred, a steadied hand, hints and undo"),
+    ("Child, beside a seat", "A house rule: safe pieces starred, a steadied hand, hints and undo"),
     ("Past games", "Watch any game again, or go on with it"),
     ("M", "Sound on or off"),
     ("H or F1", "The controls of whatever is on the screen"),

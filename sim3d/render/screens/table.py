@@ -175,7 +175,7 @@ class TableScreen(GameScreen):
         if not self.ready or seat is None:
             return
         if self.session.moment.game.memory and not self.evening.seats[seat].helped:
-            self._say("In a game of memory, only a seat with Help gets hints.")
+            self._say("In a game of memory, only a child's seat gets hints.")
         else:
             self.session.ask_advice()
 
@@ -318,7 +318,9 @@ class TableScreen(GameScreen):
         if spread.tossing is not None:
             self._draw_flicks(canvas, seat)
         if session.advising or session.advice:
-            advice = "The expert would play what is ringed in blue" if hinted else f"The expert would {session.advice}"
+            advice = (
+                "The expert would play what is numbered or ringed" if hinted else f"The expert would {session.advice}"
+            )
             text = "The expert is thinking…" if session.advising else advice
             hud.draw_tag(canvas, text[:110], room.middle[0], 26, palette.HINT, 16, 0.5)
 
