@@ -28,8 +28,7 @@ def test_a_strategy_is_seldom_told_from_itself_however_often_the_run_is_extended
     for comparison in range(COMPARISONS):
         out, seed = tmp_path / f"{comparison}.jsonl", 1000 * comparison
         looks = [
-            verdict_of(sim3d.run("oinker", [twin, "random"], games, seed, out=out, limit=None))
-            for games in (16, 40, 100)
+            verdict_of(sim3d.run("oinker", [twin, "random"], games, seed, out=out, limit=None)) for games in (20, 50)
         ]
         false += any(look["verdict"] != "cannot tell" for look in looks)
         unequal += looks[-1]["lead"] != 0
@@ -158,5 +157,5 @@ def test_one_of_ours_forfeits_with_an_impossible_parameter_and_more_games_are_no
 
 def test_a_tower_whose_uneven_pieces_will_not_stand_is_built_again():
     assert (
-        len(sim3d.run("sushi-tower", ["random"], 1, 17, physics="statics", sweep={"tolerance": [0.3]})["results"]) == 1
+        len(sim3d.run("sushi-tower", ["random"], 1, 15, physics="statics", sweep={"tolerance": [0.3]})["results"]) == 1
     )

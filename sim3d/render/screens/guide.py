@@ -39,7 +39,7 @@ _TURNED = 0.15  # radians
 
 
 def first_evening() -> Evening:
-    """The rival is an expert, since a novice would topple one fresh tower in nine before the lessons were over."""
+    """The rival is an expert, since a novice would topple one tower in nine before the lessons were over."""
     seats = [
         replace(seat, name=name) for seat, name in zip(seats_for(["child", "expert"]), ("You", "Teacher"), strict=True)
     ]

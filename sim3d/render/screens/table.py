@@ -264,7 +264,7 @@ class TableScreen(GameScreen):
             canvas,
             room,
             spread.page,
-            canvas.height - hud.MARGIN - table_hud.ROW - 4 if spread.of_cards else room.middle[1] + 180,
+            canvas.height - hud.MARGIN - table_hud.ROW - 4 if spread.of_cards else room.middle[1] + 164,
         )
         if not self.stage.flying:
             table_hud.draw_event(canvas, room, session.moment, self.stage.colours)
