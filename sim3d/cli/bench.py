@@ -27,12 +27,13 @@ PARTS = (
     "lab",
     "frame",
 )  # the modules of sim3d.lab.bench
+QUICK = ("truth", "laws", "levels", "games", "cards", "lab")  # together, a few minutes
 CORES = min(os.cpu_count() or 1, 8)
 
 
 def bench(
     part: Annotated[str | None, typer.Argument(metavar="[PART]", help=f"One of: {', '.join(PARTS)}.")] = None,
-    long: Annotated[bool, typer.Option("--long", help="The large series, which take an hour or more.")] = False,
+    long: Annotated[bool, typer.Option("--long", help="The large series. Of every part, they take hours.")] = False,
     jobs: flags.Jobs = CORES,
     as_json: flags.Json = False,
 ) -> None:
@@ -43,13 +44,15 @@ def bench(
     if part and part.lower() not in PARTS:
         raise unknown("part", part, PARTS)
     rows = []
-    for name in [part.lower()] if part else PARTS:
+    for name in [part.lower()] if part else PARTS if long else QUICK:
         figures = _measure(name, long, jobs)
         rows += [{"part": name, **vars(figure), "met": figure.met} for figure in figures]
         if not as_json:
             _print_part(name, figures)
     if as_json:
         print_json(rows)
+    elif not (part or long):
+        print(f"Name another part to run it: {', '.join(name for name in PARTS if name not in QUICK)}.")
 
 
 def _measure(name: str, long: bool, jobs: int) -> list[Figure]:

@@ -104,8 +104,9 @@ def test_simulate_by_statics_gives_the_margin_and_the_face(scene_file):
 
 
 def test_the_bench_reports_figures_against_their_targets():
-    rows = as_json("bench", "scale")
-    assert {(row["part"], row["unit"], row["at_most"]) for row in rows} == {("scale", "x", 10)}
+    rows = as_json("bench", "laws")
+    assert {(row["part"], row["met"]) for row in rows} == {("laws", True)}
+    assert (rows[0]["unit"], rows[0]["value"]) == ("degrees", pytest.approx(21.8, abs=0.2))  # the arctangent of 0.4
     assert all(row["value"] > 0 for row in rows)
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from statistics import median
 
 import sim3d
-from sim3d.engine.match import pile_of, recording_of
+from sim3d.engine.match import last_step, pile_of, recording_of
 from sim3d.engine.moves import Felt
 from sim3d.engine.pile import lay_out
 from sim3d.engine.recording import Recording
@@ -39,40 +39,50 @@ def _turns(level: str, seed: int) -> int:
     return _game(seed, level).view(0).turns.begun
 
 
-def _replayed(recording: Recording, level: str) -> tuple[float, list[sim3d.Match]]:
-    """The CPU time to settle the tower and play every move of a game from where it was made; and what came of each."""
-    opening, watch, games = recording.opening, Stopwatch(), at_level(recording, level)[:-1]
-    moves = [game.parse(game.to_move[0], step.move) for game, step in zip(games, recording.steps, strict=True)]
+def _replayed(recording: Recording, level: str, every: int = 1) -> tuple[float, list[sim3d.Match]]:
+    """The CPU time to settle the tower and play a game's moves from where each was made; and what came of each.
+
+    If only every so many are played, their time is multiplied up.
+    """
+    opening, settling, playing = recording.opening, Stopwatch(), Stopwatch()
+    games, steps = at_level(recording, level)[:-1:every], recording.steps[::every]
+    moves = [game.parse(game.to_move[0], step.move) for game, step in zip(games, steps, strict=True)]
     find_level(level).settle(opening.scene, lay_out(opening.scene, opening.seed))  # imports are not the level's cost
-    with watch.running():
+    with settling.running():
         find_level(level).settle(opening.scene, lay_out(opening.scene, opening.seed))
+    with playing.running():
         for game, move in zip(games, moves, strict=True):
             game.play(game.to_move[0], move)
-    return watch.seconds, games
+    return settling.seconds + playing.seconds * len(recording.steps) / len(steps), games
 
 
-def _baseline_s(recording: Recording) -> float:
+def _baseline_s(recording: Recording, at_full: list[sim3d.Match], every: int) -> float:
     """Bare steps, with no hand and no settling, for as long as each move took. A tower that the baseline would
     wrongly drop adds nothing."""
     watch = Stopwatch()
-    for game, step in zip(at_level(recording, "full"), recording.steps, strict=False):
-        assert step.outcome
-        world = World(recording.opening.scene, pile_of(game), BASELINE)
+    for before, after in zip(at_level(recording, "full")[:-1:every], at_full, strict=True):
+        outcome = last_step(after).outcome
+        assert outcome
+        world = World(recording.opening.scene, pile_of(before), BASELINE)
         with watch.running():
-            world.step(round(step.outcome.film.seconds * BASELINE.steps_per_s))
+            world.step(round(outcome.film.seconds * BASELINE.steps_per_s))
         world.close()
-    return watch.seconds
+    return watch.seconds * len(recording.steps) / len(at_full)
 
 
-def _study(careless: int, experts: int, timed: int, seed: int) -> Study:
+def _study(careless: int, experts: int, timed: int, every: int, seed: int) -> Study:
+    """A whole game at `full` takes minutes. So a quick study plays at `fast`, and samples its moves at `full`."""
     with (watch := Stopwatch()).running():
-        match = _game(seed, "full")
+        match = _game(seed, "full" if every == 1 else "fast")
     recording, cpu_s = recording_of(match), {}
+    full_s, after_full = (
+        _replayed(recording, "full", every) if every > 1 else (watch.seconds, at_level(recording, "full")[1:])
+    )
     fast_s, after_fast = _replayed(recording, "fast")
     if seed < timed:
-        cpu_s = {"full": watch.seconds, "fast": fast_s, "statics": _replayed(recording, "statics")[0]}
-        cpu_s["baseline"] = _baseline_s(recording)
-    last = [[game.view(0).events[-1] for game in games] for games in (at_level(recording, "full")[1:], after_fast)]
+        cpu_s = {"full": full_s, "fast": fast_s, "statics": _replayed(recording, "statics")[0]}
+        cpu_s["baseline"] = _baseline_s(recording, after_full, every)
+    last = [[game.view(0).events[-1] for game in games] for games in (after_full, after_fast[::every])]
     feel = [a.loose == b.loose for a, b in zip(*last, strict=True) if isinstance(a, Felt) and isinstance(b, Felt)]
     return Study(match.view(0).turns.begun, run_trials(recording, careless, experts), cpu_s, feel)
 
@@ -96,8 +106,8 @@ def _agreement(trials: list[Trial], level: str) -> Iterator[Figure]:
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
-    timed = bench.size(1, 3)
-    study = partial(_study, bench.size(10, 22), bench.size(5, 18), timed)
+    timed = bench.size(2, 3)
+    study = partial(_study, bench.size(6, 22), bench.size(3, 18), timed, bench.size(7, 1))
     studies = bench.map(study, range(bench.size(2, 14)))
     trials, seeds = [trial for done in studies for trial in done.trials], itertools.count(len(studies))
     while bench.long and not _enough(trials):
@@ -110,12 +120,12 @@ def measure(bench: Bench) -> Iterator[Figure]:
         yield from _agreement(trials, level)
     feel = [same for done in studies for same in done.same_feel]
     yield Figure("A tap feels the same at fast as at full", 100 * sum(feel) / len(feel), "%", note=f"{len(feel)} taps")
+    if not bench.long:
+        return
     turns = sorted(done.turns for done in studies)
     yield Figure("Median game at full", median(turns), "turns", note=f"{len(turns)} games, {turns[0]} to {turns[-1]}")
     for level in ("fast", "statics"):
-        theirs = sorted(bench.map(partial(_turns, level), range(bench.size(6, 40))))
+        theirs = sorted(bench.map(partial(_turns, level), range(40)))
         note = f"{median(theirs):g} turns over {len(theirs)} games, {theirs[0]} to {theirs[-1]}"
-        most, least = (
-            (1.1, 0.9) if level == "fast" and bench.long else (None, None)
-        )  # two games give no median to speak of
+        most, least = (1.1, 0.9) if level == "fast" else (None, None)
         yield Figure(f"Median game at {level}, against that", median(theirs) / median(turns), "x", most, least, note)

@@ -93,7 +93,7 @@ def run_trials(recording: Recording, careless: int, experts: int) -> list[Trial]
         if not isinstance(move, Drag):  # statics hands a hand's path to `full`, and must not get the credit
             starts["statics"] = games["statics"][step]
         outcomes = {level: try_move(start, move)[1] for level, start in starts.items()}
-        truth = try_move(match, move)[1] if is_careless else played.outcome
+        truth = try_move(match, move)[1] if is_careless or recording.opening.physics != "full" else played.outcome
         assert truth
         fell = {level: outcome.fell_s is not None for level, outcome in {**outcomes, "full": truth}.items()}
         trials.append(Trial(cause_if_it_falls(match, move), fell))

@@ -44,12 +44,12 @@ def creep_mm(trial: Trial) -> float:
 
 def overhangs(bench: Bench) -> Iterator[Figure]:
     """Judged by movement, not by a fall: a lone piece that tips ends leaning on the table, hardly lower than it was."""
-    counts = range(1, 13) if bench.long else (4, 12)
+    counts = range(1, 13) if bench.long else (4, 6)
     for level in ("full", "fast"):
         standing = bench.map(run, [Trial(overhang(n, 0.95), level=level) for n in counts])
         tipping = bench.map(run, [Trial(overhang(n, 1.05), 1.5, level=level) for n in counts])
         for name, right in (
-            ("Overhangs of up to 12 pieces stand at 95%", sum(mm < 2 for mm, _ in standing)),
+            (f"Overhangs of up to {counts[-1]} pieces stand at 95%", sum(mm < 2 for mm, _ in standing)),
             ("and tip at 105%", sum(mm > 4 for mm, _ in tipping)),
         ):
             yield Figure(name, right, f"of {len(counts)}", at_least=len(counts), note=level)
@@ -70,7 +70,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
             right = sum(fell == should for _, fell in results)
             yield Figure(name, right, f"of {len(trials)}", at_least=len(trials), note=level)
 
-    rng, many = random.Random(0), bench.size(14, 200)
+    rng, many = random.Random(0), bench.size(4, 200)
     yield from moved("A fresh ideal tower moves in 10 s", [Trial(tower(FRESH), 10)], 0.2)
     settled = [Trial(tower(FRESH, ideal=False), 10, seed, settled=True) for seed in range(bench.size(2, 10))]
     yield from moved("Fresh uneven towers, once settled, move in 10 s", settled, 0.2)
@@ -83,7 +83,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
         "Towers whose load lies 1 mm outside tip", [Trial(tipping_pile(rng), 0.8) for _ in range(many)], True
     )
     yield from overhangs(bench)
-    seconds = bench.size(20, 120)
+    seconds = bench.size(14, 120)
     waits = [Trial(tower(layers, ideal=False), seconds) for layers in (FRESH, our_scene("late-tower").tower.layers)]
     yield Figure(
         f"A fresh and a late uneven tower creep, from 10 s to {seconds} s",

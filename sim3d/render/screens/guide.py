@@ -26,7 +26,7 @@ LESSONS = (
     ),
     (
         "Slide it out",
-        "A tick is loose, and a star is safe. Press on the end of the outlined piece, and drag it out along its length.",
+        "A tick is loose, and a star is safe. Press on the outlined piece's end, and drag it out lengthwise.",
     ),
     ("Stack it", "It stays in your hand. Move it over one of the ghosts on top, and release or click."),
     ("Your rival's turn", "Whoever topples the tower loses. Space skips the wait."),
@@ -39,7 +39,7 @@ _TURNED = 0.15  # radians
 
 
 def first_evening() -> Evening:
-    """The rival is an expert, since a novice would topple one tower in nine before the lessons were over."""
+    """The rival is an expert: a novice would topple one tower in nine before the lessons were over."""
     seats = [
         replace(seat, name=name) for seat, name in zip(seats_for(["child", "expert"]), ("You", "Teacher"), strict=True)
     ]
