@@ -184,8 +184,10 @@ def _play(plan: Plan, results: Results, jobs: int, scheduler: str | None, record
         def on_turn(turn: int) -> None:
             progress.update(bar, description=f"Game {results.count + 1} of {plan.total}, turn {turn}")
 
-        for _ in new_rows(plan, results, jobs, scheduler, record, on_turn if plan.game.physical else None):
-            progress.update(bar, advance=1, description=f"{results.count} of {plan.total} games played")
+        rows = new_rows(plan, results, jobs, scheduler, record, on_turn if plan.game.physical else None)
+        with contextlib.closing(rows):  # wherever Ctrl-C lands, the workers are ended
+            for _ in rows:
+                progress.update(bar, advance=1, description=f"{results.count} of {plan.total} games played")
 
 
 def _watch(plan: Plan) -> None:

@@ -1,7 +1,7 @@
 """A run: a plan's games, played wherever was asked, and kept as they come."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Generator
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,7 +24,7 @@ def new_rows(
     scheduler: str | None = None,
     record: Path | None = None,
     on_turn: OnTurn | None = None,
-) -> Iterator[Row]:
+) -> Generator[Row, None, None]:
     """The games that `results` lacks."""
     if not 1 <= whole_number("jobs", jobs) <= MAX_JOBS:
         raise BadInput(f"jobs is from 1 to {MAX_JOBS}, not {jobs}.")

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import sim3d
-from sim3d.bots.tower import margin_mm
 from sim3d.engine.match import pile_of, recording_of
 from sim3d.engine.tower.moves import Pull, Slot, Tap
 from sim3d.lab.bench.trials import at_level, try_move

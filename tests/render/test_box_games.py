@@ -117,6 +117,7 @@ def test_packing_pieces_go_anywhere_at_any_angle_and_fall_past_their_support(des
 
 
 def test_menu_tower_keeps_what_is_pulled_and_ends_with_the_fall(desk):
+    desk.window.settings.change("pace", 4)
     session = desk.sit("you,expert", game="menu-tower", seed=2)
     for count in (1, 2):
         my_turn(desk)
