@@ -59,7 +59,8 @@ def _print_next_steps(tally: Tally, summary: Summary, flags: list[str], recordin
     if recording and not summary.lost:
         print(f"\nWatch one:\n  {commands.replaying_file(recording)}")
     if (more := [verdict.more_games for verdict in verdicts if verdict.more_games]) and tally.games == plan.total:
-        print(f"\nPlay more, keeping these:\n  {commands.repeating(plan, plan.games + min(more), flags)}")
+        games = plan.games + min(*more, max(20 * plan.seated, 4 * plan.games))  # a forecast from few games is rough
+        print(f"\nPlay more, keeping these:\n  {commands.repeating(plan, games, flags)}")
     if any(verdict.verdict in ("better", "worse") for verdict in verdicts):
         print(f"\nConfirm it on fresh seeds{', at full physics' * plan.game.physical}:\n  {summary.confirm}")
 

@@ -82,7 +82,7 @@ def test_a_fall_at_fast_is_the_very_fall_of_full(small, layers, move):
 
 def test_fast_sees_a_fall_by_dragging_that_the_margins_do_not_show():
     match = sim3d.start("sushi-tower", 1, 1, options={"die": False}, scene="late-tower")
-    assert margin_mm(match.view(0), Slot(14, "a")) > 3
+    assert match.view(0).margin_mm(Slot(14, "a")) > 3
     full, fast = (play(at_level(recording_of(match), level)[0], "pull 14a forward to b") for level in ("full", "fast"))
     assert full.fell_s
     assert fast == full
