@@ -23,7 +23,7 @@ def _play(bench: Bench, bots: tuple[str, ...], games: int) -> list[Row]:
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
-    turns = [row.turns for row in _play(bench, ("expert",), bench.size(8, 40))]
+    turns = [row.turns for row in _play(bench, ("expert",), bench.size(16, 40))]
     note = f"the median of {len(turns)} games, from {min(turns)} to {max(turns)}"
     yield Figure("An expert alone lasts", median(turns), "turns", at_least=35, note=note)
     rows = _play(bench, ("expert", "random"), bench.size(6, 40))

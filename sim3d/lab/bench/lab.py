@@ -39,7 +39,7 @@ def _peak_mb(games: int) -> float:
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
-    games, name = bench.size(200, 800), "Two workers against one"
+    games, name = bench.size(600, 2000), "Two workers against one"
     if (os.cpu_count() or 1) < 2:
         yield Figure(name, None, "x", at_least=1.7, note="this machine has one core")
     else:
