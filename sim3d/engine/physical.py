@@ -180,6 +180,10 @@ class Stepper(Protocol):
         """The time of the latest frame."""
 
     @property
+    def busy(self) -> bool:
+        """With something that needs no aim."""
+
+    @property
     def still(self) -> bool:
         """Nothing has moved lately, so a live hand may wait without stepping."""
 

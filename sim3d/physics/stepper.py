@@ -104,10 +104,14 @@ class FullStepper:
         return self._watcher.seconds
 
     @property
+    def busy(self) -> bool:
+        return self.work.gestures.busy
+
+    @property
     def still(self) -> bool:
         return (
             self.phase in (Phase.PULLING, Phase.HOVERING)
-            and not self.work.gestures.busy
+            and not self.busy
             and self._watcher.moved(2 * REST_S) < 1.5 * REST
         )
 

@@ -147,7 +147,8 @@ def _perform(pipe: Connection, attempt: Attempt, aim: Aim | None) -> None:
                 if isinstance(message, Aim):
                     aim, unchanged = message, 0
         attempt.step(aim)
-        unchanged += 1
+        # Counted afresh after chopsticks have gone round: nothing moved meanwhile, but the pull is yet to begin.
+        unchanged = 0 if attempt.stepper.busy else unchanged + 1
         if aim and aim.release and attempt.stepper.phase is not Phase.PULLING:
             aim = replace(aim, release=False)  # a release is one act; over no spot it does nothing
         if attempt.stepper.seconds > shown_s and not attempt.done:
