@@ -2,10 +2,10 @@
 
 import math
 
-from sim3d.engine.geometry import MM, Pose, footprint_gap, reach, rotate, turned
-from sim3d.engine.scene import Lane
-from sim3d.engine.table.card import LENGTH_MM, WIDTH_MM
-from sim3d.engine.table.table import CELL_MM
+from sim3d.families.table.card import LENGTH_MM, WIDTH_MM
+from sim3d.families.table.table import CELL_MM
+from sim3d.piles.geometry import MM, Pose, footprint_gap, reach, rotate, turned
+from sim3d.piles.scene import Lane
 
 Landing = tuple[int, str, float, float, float, bool]  # points, why, x and y in mm, turn in degrees, face up
 

@@ -5,7 +5,8 @@ from cardgames.experts.throwing import throw, throw_roughly
 from cardgames.lane import Landing, cell_of, judge, targets_mm
 from sim3d import IllegalMove
 from sim3d.cards import CardGame, Cards, Move, Table, Throw, changed
-from sim3d.engine.physical import Outcome, Toss
+from sim3d.families.table.toss import Toss
+from sim3d.piles.pile import Outcome
 
 ROUNDS, TOSSES, BEST = 3, 3, 6
 

@@ -8,18 +8,18 @@ from typing import Any
 
 import msgspec
 
-from sim3d.bots.host import LIMIT_S
 from sim3d.bots.roster import Named, make_bot
-from sim3d.engine.chance import fresh_seed
-from sim3d.engine.errors import BadInput, IllegalMove, whole_number
-from sim3d.engine.game import Strategy
-from sim3d.engine.match import Match, open_match
-from sim3d.engine.registry import find_game
-from sim3d.engine.setup import Player, Setup
-from sim3d.engine.turns import Result
-from sim3d.engine.view import View
+from sim3d.core.game import Setup, Strategy
+from sim3d.core.match import Match, View
+from sim3d.core.owner import open_match
+from sim3d.core.player import Player
+from sim3d.core.registry import find_game
+from sim3d.core.turns import Result
+from sim3d.host.strategies import LIMIT_S
 from sim3d.physics.levels import find_level
 from sim3d.replay.resume import load_match
+from sim3d.system.chance import fresh_seed
+from sim3d.system.errors import BadInput, IllegalMove, whole_number
 
 __all__ = ["BadInput", "IllegalMove", "Match", "Player", "Result", "View", "bot", "load", "run", "start"]
 

@@ -1,16 +1,16 @@
 """All that a card game's author needs; see docs/writing-games.md."""
 
 from sim3d.bots.cards import bots_from, searching
-from sim3d.engine.moves import Move
-from sim3d.engine.options import Option
-from sim3d.engine.table.card import COLOURS, DECK, NUMBERS, SUITS, Back, Card, Cards, total, without
-from sim3d.engine.table.card_game import CardGame
-from sim3d.engine.table.game import changed
-from sim3d.engine.table.moves import Draw, Flip, Pass, Place, Stop, TableMove, Throw
-from sim3d.engine.table.spread import THE_DECK, Cell, Gesture, side
-from sim3d.engine.table.strips import Bunch, Hand, Row, Stack, Tokens
-from sim3d.engine.table.table import Table
-from sim3d.engine.table.view import TableView
+from sim3d.core.moves import Move
+from sim3d.core.options import Option
+from sim3d.families.table.card import COLOURS, DECK, NUMBERS, SUITS, Back, Card, Cards, total, without
+from sim3d.families.table.card_game import CardGame
+from sim3d.families.table.game import changed
+from sim3d.families.table.moves import Draw, Flip, Pass, Place, Stop, TableMove, Throw
+from sim3d.families.table.spread import THE_DECK, Cell, Gesture, side
+from sim3d.families.table.strips import Bunch, Hand, Row, Stack, Tokens
+from sim3d.families.table.table import Table
+from sim3d.families.table.view import TableView
 
 __all__ = [
     "COLOURS",

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Mapping, Sequence
 
-from sim3d.engine.extras import need
+from sim3d.system.extras import need
 
 need("rl", "sim3d.rl")
 
-from sim3d.engine.errors import BadInput  # noqa: E402
-from sim3d.engine.registry import find_game  # noqa: E402
+from sim3d.core.registry import find_game  # noqa: E402
 from sim3d.lab.learning.adapter import Adapter, Observer, strategy  # noqa: E402
 from sim3d.lab.learning.envs import SoloEnv, TableEnv  # noqa: E402
+from sim3d.system.errors import BadInput  # noqa: E402
 
 __all__ = ["env", "solo_env", "strategy"]
 

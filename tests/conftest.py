@@ -1,9 +1,13 @@
 import json
+import os
+import tomllib
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 import sim3d
+from sim3d.core import registry
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -38,3 +42,22 @@ def small(scene_file):
         )
 
     return start
+
+
+@pytest.fixture
+def plugged_in(tmp_path, monkeypatch):
+    """The example packages, laid out as an installer would, and one that is broken."""
+    games = {"broken": "nowhere:Game"}
+    for project in (Path(__file__).parents[1] / "examples").glob("*/pyproject.toml"):
+        games |= tomllib.loads(project.read_text())["project"]["entry-points"]["sushi_table.games"]
+        for source in project.parent.glob("*.py"):
+            (tmp_path / source.name).write_bytes(source.read_bytes())
+    (info := tmp_path / "examples-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: examples\nVersion: 1.0\n")
+    lines = "".join(f"{name} = {value}\n" for name, value in games.items())
+    (info / "entry_points.txt").write_text(f"[sushi_table.games]\n{lines}")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    registry._entries.cache_clear()
+    yield
+    registry._entries.cache_clear()

@@ -1,6 +1,6 @@
 """All that tests/released takes from the inner packages. This file follows their moves, so that those tests do not."""
 
-from sim3d.render.settings import Settings
+from sim3d.ui.settings import Settings
 
 
 def read_settings(names):

@@ -1,5 +1,5 @@
-from sim3d.engine.match import recording_of
-from sim3d.engine.physical import Aim
+from sim3d.core.match import recording_of
+from sim3d.physics.steering import Aim
 
 
 def play(match, *texts):

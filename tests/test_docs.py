@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import sim3d
-from sim3d.engine.scene_file import parse_scene
+from sim3d.piles.scene_file import parse_scene
 from tests.playing import play
 from tests.shell import sushi
 from tools import rules
@@ -81,3 +81,8 @@ def test_every_link_in_the_manual_leads_somewhere():
             assert target.exists(), f"{page.name}: {path}"
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8")) if anchor else []
             assert not anchor or anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+def test_the_example_tower_game_is_the_one_in_the_manual():
+    source = (PROJECT / "examples/deep-cuts/deep_cuts.py").read_text(encoding="utf-8")
+    assert source in (PROJECT / "docs/writing-games.md").read_text(encoding="utf-8")

@@ -7,24 +7,24 @@ import numpy as np
 from PIL import Image
 
 import sim3d
-from sim3d.engine.game import Game
-from sim3d.engine.match import recording_of
-from sim3d.engine.pile import lay_out
-from sim3d.engine.registry import all_games
-from sim3d.engine.scene import BLOCK
-from sim3d.engine.scene_file import our_scene
-from sim3d.engine.table.card_game import CardGame
-from sim3d.engine.table.game import TableGame
-from sim3d.render.canvas import Box
-from sim3d.render.display import CASTS, Display
-from sim3d.render.orbit import Orbit, Viewpoint, framing
-from sim3d.render.pictures import sample
-from sim3d.render.room import NOWHERE, dress
-from sim3d.render.stage import Stage
-from sim3d.render.table.camera import fitted
-from sim3d.render.table.props import patch
-from sim3d.render.table.stage import TableStage
-from sim3d.replay.reel import Reel
+from sim3d.core.game import Game
+from sim3d.core.match import recording_of
+from sim3d.core.registry import all_games
+from sim3d.families.table.card_game import CardGame
+from sim3d.families.table.game import TableGame
+from sim3d.piles.pile import lay_out
+from sim3d.piles.scene import BLOCK
+from sim3d.piles.scene_file import our_scene
+from sim3d.replay.pile import PileReplay
+from sim3d.ui.gfx.canvas import Box
+from sim3d.ui.gfx.display import CASTS, Display
+from sim3d.ui.gfx.fitting import fitted
+from sim3d.ui.gfx.orbit import Orbit, Viewpoint, framing
+from sim3d.ui.gfx.room import NOWHERE, dress
+from sim3d.ui.presenters.pile.stage import Stage
+from sim3d.ui.presenters.table.pictures import sample
+from sim3d.ui.presenters.table.props import patch
+from sim3d.ui.presenters.table.stage import TableStage
 
 FOLDER = Path(__file__).resolve().parents[1] / "models" / "pictures"
 SIZE = (480, 280)
@@ -82,7 +82,7 @@ def table_of(display: Display, game: type[Game]) -> Image.Image:
             match = sim3d.start(game.id, 1, len(game.id))
             for turn in range(5):
                 match.play(0, match.parse(0, f"put {12 + turn} at 0,0 turned {90 * (turn % 2 == 0)}"))
-            reel = Reel(recording_of(match))
+            reel = PileReplay(recording_of(match))
             stage.show(reel.frame_at(reel.seconds - 0.9))
             stage.show_sticks(reel.sticks_at(reel.seconds - 0.9))
         stage.show_menu(game.id == "menu-tower")

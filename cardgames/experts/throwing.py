@@ -3,16 +3,15 @@
 import functools
 import math
 import random
-from collections.abc import Hashable, Sequence
-from typing import cast
+from collections.abc import Sequence
 
 import numpy as np
 
 from cardgames.lane import judge
 from sim3d.cards import Move, TableView
-from sim3d.engine.geometry import Pose, turned
-from sim3d.engine.physical import Physics, Toss
-from sim3d.engine.scene import Scene
+from sim3d.families.table.toss import Toss, fly
+from sim3d.piles.geometry import Pose, turned
+from sim3d.piles.scene import Scene
 
 PRACTICE = np.linspace(1.2, 4.2, 11)  # metres a second
 SPEEDS = np.arange(120, 421) / 100
@@ -20,9 +19,9 @@ MISJUDGED = 0.05  # a novice's error of speed, on top of the tremor
 
 
 @functools.lru_cache(maxsize=8)
-def _best_toss(scene: Scene, physics: Physics) -> tuple[float, float]:
+def _best_toss(scene: Scene) -> tuple[float, float]:
     """Its speed, and how far right to aim: spin makes a card drift."""
-    rests = [physics.toss(scene, Toss(speed, math.pi / 2, False), random.Random(0)).poses[0].at for speed in PRACTICE]
+    rests = [fly(scene, Toss(speed, math.pi / 2, False), random.Random(0)).poses[0].at for speed in PRACTICE]
     across, along = (np.polyval(np.polyfit(PRACTICE, [at[axis] for at in rests], 3), SPEEDS) for axis in (0, 1))
     points = [
         np.mean([judge(scene.lane, Pose((0.0, y, 0.0), turned(yaw=yaw)))[0] for yaw in (0.2, 0.8, 1.4)]) for y in along
@@ -33,7 +32,7 @@ def _best_toss(scene: Scene, physics: Physics) -> tuple[float, float]:
 
 
 def throw(view: TableView, moves: Sequence[Move], rng: random.Random, error: float = 0.0) -> Move:
-    speed, right_deg = _best_toss(view.setup.scene, cast(Hashable, view.setup.physics))
+    speed, right_deg = _best_toss(view.setup.scene)
     speed = min(speed * (1 + error), SPEEDS[-1])
     move: Move = view.parse(view.seat, f"toss at {speed:.2f} m/s turned {right_deg:.1f} degrees")
     return move

@@ -7,9 +7,9 @@ from functools import partial
 from sim3d.bots.exact import soundest
 from sim3d.bots.forgetting import hazy
 from sim3d.bots.search import search
-from sim3d.engine.game import Strategy
-from sim3d.engine.moves import Move
-from sim3d.engine.table.view import TableView
+from sim3d.core.game import Strategy
+from sim3d.core.moves import Move
+from sim3d.families.table.view import TableView
 
 SLIPS = 0.12  # of a novice's moves are made without a thought
 NOVICE_ITERATIONS = 40

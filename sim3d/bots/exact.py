@@ -2,10 +2,13 @@
 
 import random
 from collections.abc import Hashable, Sequence
+from typing import cast
 
-from sim3d.engine.match import Match, game_of
-from sim3d.engine.moves import Move
-from sim3d.engine.table.view import TableView
+from sim3d.core.match import Match
+from sim3d.core.moves import Move
+from sim3d.core.owner import game_of
+from sim3d.families.table.game import TableGame
+from sim3d.families.table.view import TableView
 
 
 class _TooLarge(Exception):
@@ -22,7 +25,7 @@ class Prover:
     def secures(self, match: Match, payoff: float) -> bool:
         if match.result:
             return match.result.payoffs[self._seat] >= payoff
-        key = payoff, game_of(match).position()
+        key = payoff, cast(TableGame, game_of(match)).position()
         if key not in self._settled:
             mover = match.to_move[0]
             outcomes = (self.secures(self.after(match, move), payoff) for move in match.moves(mover))

@@ -3,10 +3,11 @@
 import random
 from dataclasses import replace
 
-from sim3d.engine.events import Did
-from sim3d.engine.table.card import Back, Card
-from sim3d.engine.table.secrets import swapped
-from sim3d.engine.table.view import TableView
+from sim3d.core.events import Said
+from sim3d.families.table.card import Back, Card
+from sim3d.families.table.secrets import swapped
+from sim3d.families.table.table import spread_of
+from sim3d.families.table.view import TableView
 
 SPAN = 14  # events, after which a card seen once is more likely forgotten than not
 _LOOK_BACK = 300  # events; anything older is gone
@@ -16,11 +17,11 @@ def hazy(view: TableView, rng: random.Random) -> TableView:
     """Each sighting of a card doubles how long it stays in the mind. What the rules let on is never noticed."""
     if not view.shuffled:
         return view
-    in_sight = {laid.face for laid in view.setup.game.layout(view).cards}
+    in_sight = {laid.face for laid in spread_of(view.game, view.seat, view.seat).cards}
     recent = view.events[-_LOOK_BACK:]
     sightings: dict[Card, list[int]] = {card: [] for card in view.order if isinstance(card, Card)}
     for age, event in enumerate(reversed(recent)):
-        for thing in event.about if isinstance(event, Did) else ():
+        for thing in event.about if isinstance(event, Said) else ():
             for card in thing if isinstance(thing, tuple) else (thing,):
                 sightings.get(card, []).append(age)
     lost = {}

@@ -7,12 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from sim3d.engine.footprints import Array
-from sim3d.engine.geometry import MM, Pose, turned
-from sim3d.engine.heap.game import HeapView
-from sim3d.engine.heap.moves import Put
-from sim3d.engine.heap.sight import column_of, pile_from
-from sim3d.engine.moves import Move
+from sim3d.core.moves import Move
+from sim3d.families.heap.game import HeapView
+from sim3d.families.heap.moves import Put
+from sim3d.physics.statics.flat import flat_pile
+from sim3d.piles.footprints import Array
+from sim3d.piles.geometry import MM, Pose, turned
+from sim3d.piles.sight import column_of, pile_from
 
 SWAY_MM = 0.4  # a margin this small is as likely to go as not
 CAUTION = 0.02  # the most risk that the expert takes by choice
@@ -75,8 +76,6 @@ def aim_at_the_middle(view: HeapView, moves: Sequence[Move], rng: random.Random)
 
 
 def _holds(view: HeapView, put: Put, margin_mm: float) -> bool:
-    from sim3d.physics.statics.flat import flat_pile  # SciPy is slow to import
-
     scene = view.setup.scene
     pile, poses = pile_from(scene, view.pieces, None), [piece.pose for piece in view.pieces]
     z = poses[put.piece].at[2] + scene.size[2]

@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from sim3d.engine.menu import worth
-from sim3d.engine.moves import Move
-from sim3d.engine.table.piece_game import less
-from sim3d.engine.table.view import TableView
+from sim3d.core.moves import Move
+from sim3d.families.table.view import TableView
+from sim3d.piles.orders import less, worth
 
 ENDS = 0.09  # the chance that one rival ends the round before our next turn
 HEAD_START_YEN = 150  # what ending the round now denies the rivals

@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from sim3d.bots.source import File, Pickled
-from sim3d.engine.errors import BadInput, unknown
-from sim3d.engine.game import Game, Strategy
-from sim3d.engine.match import Match, bot_stream
-from sim3d.engine.moves import Move
-from sim3d.engine.view import View
+from sim3d.core.game import Game, Strategy
+from sim3d.core.match import Match, View
+from sim3d.core.moves import Move
+from sim3d.core.owner import bot_stream
+from sim3d.system.errors import BadInput, unknown
 
 _FILE = re.compile(r"(.*\.py)(?::(\w+))?((?::[^:]*)*)", re.IGNORECASE)
 

@@ -3,11 +3,13 @@
 import math
 import random
 from collections.abc import Hashable, Sequence
+from typing import cast
 
-from sim3d.engine.match import Match, game_of
-from sim3d.engine.moves import Move
-from sim3d.engine.table.card_game import CardGame
-from sim3d.engine.table.view import TableView
+from sim3d.core.match import Match
+from sim3d.core.moves import Move
+from sim3d.core.owner import game_of
+from sim3d.families.table.card_game import CardGame
+from sim3d.families.table.view import TableView
 
 EXPLORATION = 0.7
 MARGIN = 0.1  # of a reward comes from the lead in points, or a decided game would be played carelessly
@@ -40,7 +42,7 @@ def search(view: TableView, moves: Sequence[Move], rng: random.Random, iteration
 
 def _iterate(match: Match, seat: int, root: dict[Move, _Edge], tree: _Tree, rng: random.Random) -> None:
     """Each seat has a node for each thing that it can know, so none of them plays on what it cannot see."""
-    game: CardGame = game_of(match)
+    game = cast(CardGame, game_of(match))
     trail: list[tuple[int, _Edge]] = []
     public: tuple[Move, ...] = ()
     sealed: tuple[Move, ...] = ()

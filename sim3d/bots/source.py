@@ -1,6 +1,8 @@
 """A user's strategy as data, read once: editing its file does not change a run, and a cluster can be sent it."""
 
 import ast
+import codecs
+import contextlib
 import hashlib
 import importlib.abc
 import importlib.util
@@ -18,8 +20,8 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from sim3d.engine.errors import BadInput, unknown
-from sim3d.engine.files import read_text
+from sim3d.system.errors import BadInput, unknown
+from sim3d.system.files import read_bytes, read_text
 
 MAX_BYTES = 8 << 20
 _NEVER_BESIDE = sys.stdlib_module_names | {"sim3d", "cardgames"}
@@ -33,10 +35,12 @@ class File:
     name: str
     text: str = field(repr=False)
     beside: tuple[tuple[str, str], ...] = field(repr=False)  # each one's path from the file's folder, and its text
+    # What results files of release 0.1.0 hold, which hashed the texts as `read_text` tidies them.
+    tidied_sha256: str = field(repr=False, compare=False)
 
     @classmethod
     def read(cls, path: Path, name: str) -> "File":
-        text, path = read_text(path, MAX_BYTES), path.absolute()
+        text, path = _source_of(path), path.absolute()
         found: dict[str, str] = {}
         unread = [(path, text)]
         while unread:
@@ -47,14 +51,15 @@ class File:
                 files = package.rglob("*.py") if whole else [path.with_name(f"{module}.py")]
                 for file in files:
                     if (key := file.relative_to(path.parent).as_posix()) not in found and file.is_file():
-                        found[key] = read_text(file, MAX_BYTES)
+                        found[key] = _source_of(file)
                         unread.append((file, found[key]))
-        return cls(str(path), name, text, tuple(sorted(found.items())))
+        tidied = [read_text(file, MAX_BYTES) for file in (path, *(path.parent / key for key in sorted(found)))]
+        return cls(str(path), name, text, tuple(sorted(found.items())), _sha256(tidied))
 
     @property
     def sha256(self) -> str:
         """Of a file that stands alone, with Unix line endings, it is what sha256sum prints."""
-        return hashlib.sha256("\0".join([self.text, *(text for _, text in self.beside)]).encode()).hexdigest()
+        return _sha256([self.text, *(text for _, text in self.beside)])
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -108,6 +113,25 @@ class Pickled:
     def load(self) -> Any:
         sys.path += [folder for folder in self.search_path if folder not in sys.path]
         return pickle.loads(self.content)
+
+
+def _source_of(path: Path) -> str:
+    """As Python reads it. Only a file that Python would refuse is tidied first: one in UTF-16, with a comment in an
+    undeclared code page, or indented by the no-break spaces of a web page."""
+    content = read_bytes(path, MAX_BYTES)
+    with contextlib.suppress(SyntaxError, ValueError, LookupError, RecursionError, MemoryError):
+        wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = re.sub("\r\n?", "\n", content.decode("utf-16")) if wide else importlib.util.decode_source(content)
+        try:
+            ast.parse(text)
+        except SyntaxError:
+            return text.replace("\N{NO-BREAK SPACE}", " ")
+        return text
+    return read_text(path, MAX_BYTES)
+
+
+def _sha256(texts: Sequence[str]) -> str:
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()
 
 
 def _is_installed(module: str) -> bool:

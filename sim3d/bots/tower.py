@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim3d.bots.shelf.zwick import leaves_a_loss
-from sim3d.engine.menu import worth
-from sim3d.engine.moves import Move
-from sim3d.engine.physical import MAX_PULL_MM_S
-from sim3d.engine.table.piece_game import less
-from sim3d.engine.tower.moves import STANDARD_MM_S, Pull, Restack, Tap
-from sim3d.engine.tower.view import MAX_TAPS, SeenPiece, TowerView
+from sim3d.core.moves import Move
+from sim3d.families.tower.moves import STANDARD_MM_S, Pull, Restack, Tap
+from sim3d.families.tower.view import MAX_TAPS, SeenPiece, TowerView
+from sim3d.physics.steering import MAX_PULL_MM_S
+from sim3d.piles.orders import less, worth
 
 
 def _takeable(view: TowerView, moves: Sequence[Move]) -> list[SeenPiece]:
@@ -135,3 +134,6 @@ class Gourmet(Expert):
         lacks = [less(order.toppings, held) for order in scene.order]
         hopes = [worth(scene.order, held + lack) * 0.55 ** len(lack) for lack in lacks]
         return max(worth(scene.order, held), *hopes) / 500
+
+
+TOWER_BOTS = {"novice": Novice, "expert": Expert}

@@ -8,7 +8,7 @@ import typer
 
 from sim3d.cli import bench, games, new_strategy, penalties, play, replay, rules, run, simulate
 from sim3d.cli.debugging import again_with_fixed_hashes
-from sim3d.engine.errors import BadInput, Unavailable
+from sim3d.system.errors import BadInput, Unavailable
 
 app = typer.Typer(
     pretty_exceptions_enable=False,

@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
+from sim3d.bench.figures import Bench, Figure
 from sim3d.cli import flags
 from sim3d.cli.output import console, print_json, progress_bar, table
-from sim3d.engine.errors import unknown
-from sim3d.lab.bench.figures import Bench, Figure
+from sim3d.system.errors import unknown
 
 PARTS = (
     "truth",
@@ -26,7 +26,7 @@ PARTS = (
     "memory",
     "lab",
     "frame",
-)  # the modules of sim3d.lab.bench
+)  # the modules of sim3d.bench
 QUICK = ("truth", "laws", "levels", "games", "cards", "lab")  # together, a few minutes
 CORES = min(os.cpu_count() or 1, 8)
 
@@ -59,7 +59,7 @@ def _measure(name: str, long: bool, jobs: int) -> list[Figure]:
     with progress_bar() as progress:
         bar = progress.add_task(name, total=None)
         run = Bench(long, jobs, lambda done, total: progress.update(bar, completed=done, total=total))
-        return list(importlib.import_module(f"sim3d.lab.bench.{name}").measure(run))
+        return list(importlib.import_module(f"sim3d.bench.{name}").measure(run))
 
 
 def _print_part(name: str, figures: list[Figure]) -> None:

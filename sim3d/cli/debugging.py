@@ -12,15 +12,20 @@ from pathlib import Path
 
 import typer
 
-from sim3d.bots.guest import Forfeit
+from sim3d.host.host import Forfeit
+from sim3d.system.tether import Tether
 
 
 def again_with_fixed_hashes() -> None:
     """A strategy's own process orders sets in one fixed way, and the game must be the same here."""
     if os.environ.get("PYTHONHASHSEED") != "0":
+        command, fixed = [sys.executable, "-P", "-m", "sim3d", *sys.argv[1:]], os.environ | {"PYTHONHASHSEED": "0"}
+        if os.name != "nt":  # there, the shell would take the terminal back at once
+            os.execve(sys.executable, command, fixed)
         signal.signal(signal.SIGINT, lambda *_: None)  # it is for the debugger
-        command = [sys.executable, "-P", "-m", "sim3d", *sys.argv[1:]]
-        sys.exit(subprocess.call(command, env=os.environ | {"PYTHONHASHSEED": "0"}))
+        with subprocess.Popen(command, env=fixed) as process:
+            Tether(process.pid)
+        sys.exit(process.returncode)
 
 
 @contextlib.contextmanager

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from sim3d.bots.roster import bot_names
-from sim3d.engine.errors import BadInput
-from sim3d.engine.game import Game
-from sim3d.engine.registry import find_game, game_ids
-from sim3d.engine.scene_file import our_scenes
+from sim3d.core.game import Game
+from sim3d.core.registry import find_game, game_ids
+from sim3d.piles.scene_file import our_scenes
+from sim3d.system.errors import BadInput
 
 
 def complete_scene() -> list[str]:

@@ -5,8 +5,8 @@ import typer
 
 from sim3d.cli import flags
 from sim3d.cli.output import console, print_json, table
-from sim3d.engine.errors import BadInput
-from sim3d.engine.registry import all_games
+from sim3d.core.registry import all_games
+from sim3d.system.errors import BadInput
 
 
 def games(

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from sim3d.engine.errors import BadInput, command, quoted, unknown
-from sim3d.engine.files import write_atomically
-from sim3d.engine.registry import find_game
+from sim3d.core.registry import find_game
+from sim3d.system.errors import BadInput, command, quoted, unknown
+from sim3d.system.files import write_atomically
 
 TOWER = '''"""My strategy for {title}. docs/strategies.md says what a view can tell you."""
 

@@ -1,4 +1,4 @@
-from sim3d.engine.penalties import own_penalties, read_penalties
+from sim3d.piles.penalties import own_penalties, read_penalties
 
 
 def penalties() -> None:

@@ -4,13 +4,14 @@ from typing import Annotated
 
 import typer
 
-from sim3d.bots.host import Host
 from sim3d.bots.roster import read_entrant
 from sim3d.cli import flags
-from sim3d.engine.errors import BadInput
-from sim3d.engine.registry import find_game
+from sim3d.core.registry import find_game
+from sim3d.host.company import players_for
+from sim3d.host.strategies import Strategies
 from sim3d.physics.levels import find_level
-from sim3d.render.evening import Evening, seats_for
+from sim3d.system.errors import BadInput
+from sim3d.ui.evening import Evening
 
 
 class QualityName(enum.StrEnum):
@@ -45,23 +46,23 @@ def play(
     Example: sushi play sushi-tower --players you,you,novice --option die=false
     """
     found = find_game(game)
-    seats = seats_for(flags.read_players(players, found, "you", "expert"))
+    seats = players_for(flags.read_players(players, found, "you", "expert"))
     seats = [replace(seat, undo=seat.undo or (undo and not seat.bot)) for seat in seats]
-    with Host(found) as host:
+    with Strategies(found) as strategies:
         for bot in (seat.bot for seat in seats if seat.bot):
-            host.check(read_entrant(found, bot))
-    setup = found.set_up([seat.player for seat in seats], flags.read_options(option), scene, find_level(physics))
+            strategies.check(read_entrant(found, bot))
+    setup = found.set_up(seats, flags.read_options(option), scene, find_level(physics))
     if setup.physics.name == "statics" and setup.scene.letters:
         raise BadInput("Nothing moves at the level statics, so there is nothing to watch. Use full or fast.")
-    from sim3d.render.window import Window  # Panda3D is loaded only to draw
+    from sim3d.ui.window import Window  # Panda3D is loaded only to draw
 
     window = Window(quality)
-    window.play(Evening(setup, seats), seed)
+    window.begin(Evening(setup), seed, commanded=True)
     window.run()
 
 
 def open_menu(quality: QualityName | None) -> None:
-    from sim3d.render.window import Window
+    from sim3d.ui.window import Window
 
     window = Window(quality)
     window.menu()

@@ -6,11 +6,12 @@ import typer
 from sim3d.cli import flags
 from sim3d.cli.output import print_json, progress_bar
 from sim3d.cli.play import Quality
-from sim3d.engine.errors import BadInput
-from sim3d.engine.files import check_file_name, check_writable, write_atomically
-from sim3d.replay.account import account_of
-from sim3d.replay.reel import Reel, read_reel
-from sim3d.replay.story import Story
+from sim3d.replay.opening import read_replay
+from sim3d.replay.pile import PileReplay
+from sim3d.replay.replay import Replay
+from sim3d.replay.text_exports import rows_text, scene_text
+from sim3d.system.errors import BadInput
+from sim3d.system.files import check_file_name, check_writable, write_atomically
 
 SUFFIXES = (".png", ".gif", ".mp4", ".toml", ".csv")
 
@@ -31,7 +32,7 @@ def replay(
         raise BadInput(f"Cannot export to {export.name}: its name must end in one of {', '.join(SUFFIXES)}.")
     if turn is not None and not (export and export.suffix.lower() == ".toml"):
         raise BadInput("--turn goes with --export to a .toml file.")
-    reel = read_reel(file)
+    reel = read_replay(file)
     if export:
         _export(reel, export, turn)
     if explain or as_json:
@@ -39,41 +40,37 @@ def replay(
     if export and not as_json:
         print(f"Wrote {export}")
     if not (export or explain or as_json):
-        from sim3d.render.window import Window  # Panda3D is loaded only to draw
+        from sim3d.ui.window import Window  # Panda3D is loaded only to draw
 
         window = Window(quality)
         window.replay(reel)
         window.run()
 
 
-def _explain(reel: Reel | Story, as_json: bool) -> None:
-    account = account_of(reel)
+def _explain(reel: Replay, as_json: bool) -> None:
+    account = reel.account
     if not as_json:
         print(account.text)
         return
-    cause, fall = account.cause, reel.fall if isinstance(reel, Reel) else None
+    cause = account.cause
     found = {"cause": cause.kind, "layer": cause.layer} if cause else {"cause": None, "layer": None}
-    when = {"turn": fall.turn or None if fall else None, "gave_way_s": round(cause.gave_way_s, 3) if cause else None}
+    when = {"turn": account.turn, "gave_way_s": round(cause.gave_way_s, 3) if cause else None}
     print_json({"fell": account.fell, **found, "text": account.text, **when, "spent_on_turn": account.spent_on_turn})
 
 
-def _export(reel: Reel | Story, path: Path, turn: int | None) -> None:
+def _export(reel: Replay, path: Path, turn: int | None) -> None:
     check_file_name(path)
     check_writable(path.parent)
     if (suffix := path.suffix.lower()) in (".toml", ".csv"):
-        from sim3d.replay.tables import rows_text, scene_text  # SciPy is slow to import
-
-        if isinstance(reel, Story):
-            raise BadInput(
-                f"{reel.setup.game.title} has no pile to write as {suffix}. Export it as .png, .gif or .mp4."
-            )
+        if not isinstance(reel, PileReplay):
+            raise BadInput(f"{reel.title} has no pile to write as {suffix}. Export it as .png, .gif or .mp4.")
         # Without the mark, Excel reads a name such as Zoë in the local code page.
         write_atomically(
             path, scene_text(reel, turn).encode() if suffix == ".toml" else rows_text(reel).encode("utf-8-sig")
         )
         return
-    from sim3d.render.clip import Clip
-    from sim3d.render.export import export
+    from sim3d.ui.clip import Clip
+    from sim3d.ui.export import export
 
     with progress_bar() as progress:
         bar = progress.add_task("Drawing", total=1)

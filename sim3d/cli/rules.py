@@ -1,7 +1,7 @@
 from sim3d.bots.roster import bot_names
 from sim3d.cli import flags
 from sim3d.cli.output import console, print_json, table
-from sim3d.engine.registry import find_game
+from sim3d.core.registry import find_game
 
 
 def rules(game: flags.GameName, as_json: flags.Json = False) -> None:

@@ -11,18 +11,14 @@ from typing import Annotated
 
 import typer
 
-from sim3d.bots.host import LIMIT_S, Host
 from sim3d.bots.roster import read_value
 from sim3d.cli import flags
 from sim3d.cli.debugging import debugging
 from sim3d.cli.findings import print_findings, print_run_json
 from sim3d.cli.output import progress_bar
-from sim3d.engine.chance import fresh_seed
-from sim3d.engine.errors import BadInput
-from sim3d.engine.extras import need
-from sim3d.engine.files import check_file_name, check_writable, user_folder
-from sim3d.engine.match import recording_of
-from sim3d.engine.registry import find_game
+from sim3d.core.match import recording_of
+from sim3d.core.registry import find_game
+from sim3d.host.strategies import LIMIT_S, Strategies
 from sim3d.lab import commands
 from sim3d.lab.plan import MAX_GAMES, Plan, make_plan
 from sim3d.lab.results import Results, stored_rows, stored_seed
@@ -30,7 +26,11 @@ from sim3d.lab.run import new_rows
 from sim3d.lab.series import play
 from sim3d.lab.sheet import write_csv
 from sim3d.lab.tally import Tally
-from sim3d.replay.reel import reel_of
+from sim3d.replay.opening import replay_of
+from sim3d.system.chance import fresh_seed
+from sim3d.system.errors import BadInput
+from sim3d.system.extras import need
+from sim3d.system.files import check_file_name, check_writable, user_folder
 
 Players = Annotated[
     str | None,
@@ -191,18 +191,18 @@ def _play(plan: Plan, results: Results, jobs: int, scheduler: str | None, record
 
 
 def _watch(plan: Plan) -> None:
-    from sim3d.render.recorder import Recorder
-    from sim3d.render.window import Window  # Panda3D is loaded only to draw
+    from sim3d.host.recorder import Recorder
+    from sim3d.ui.window import Window  # Panda3D is loaded only to draw
 
-    with Host(plan.game, plan.limit_s) as host, progress_bar(shown=plan.limit_s is not None) as progress:
+    with Strategies(plan.game, plan.limit_s) as strategies, progress_bar(shown=plan.limit_s is not None) as progress:
         bar = progress.add_task("Playing", total=None)
         match, row = play(
-            plan, plan.fixture(0), host, lambda turn: progress.update(bar, description=f"Playing turn {turn}")
+            plan, plan.fixture(0), strategies, lambda turn: progress.update(bar, description=f"Playing turn {turn}")
         )
     print(f"Turn {row.turns}: {row.reason}.")
-    recorder = Recorder(plan.game.id, plan.seed, None)
+    recorder = Recorder(plan.game.id)
     recorder.keep(match, None)
-    recorder.announce()
+    print(recorder.unsaved or f"Recorded: {recorder.path}", flush=True)
     window = Window()
-    window.replay(reel_of(recording_of(match)))
+    window.replay(replay_of(recording_of(match)))
     window.run()

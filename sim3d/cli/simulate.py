@@ -6,12 +6,13 @@ import typer
 
 from sim3d.cli import flags
 from sim3d.cli.output import print_json, progress_bar
-from sim3d.engine.files import check_file_name, check_writable
-from sim3d.engine.geometry import MM
-from sim3d.engine.scene_file import read_scene
 from sim3d.lab.commands import replaying_file
 from sim3d.lab.idle import Idle, leave_alone
 from sim3d.physics.levels import find_level
+from sim3d.physics.statics.balance import balance
+from sim3d.piles.geometry import MM
+from sim3d.piles.scene_file import read_scene
+from sim3d.system.files import check_file_name, check_writable
 
 if TYPE_CHECKING:
     from sim3d.physics.statics.balance import Balance
@@ -62,8 +63,6 @@ def simulate(
 
 
 def _balance(idle: Idle) -> "Balance":
-    from sim3d.physics.statics.balance import balance  # SciPy is slow to import
-
     return balance(idle.recording.opening.scene, idle.recording.opening.pile)
 
 

@@ -4,16 +4,16 @@ import itertools
 from typing import Any
 
 from sim3d.bots.heap import aim_at_the_middle, balance_the_column
-from sim3d.engine.errors import BadInput
-from sim3d.engine.events import Did
-from sim3d.engine.footprints import is_uncovered
-from sim3d.engine.geometry import MM, footprint_gap
-from sim3d.engine.heap.game import HeapGame
-from sim3d.engine.heap.moves import Put
-from sim3d.engine.heap.sight import Sighting, column_of
-from sim3d.engine.moves import Move
-from sim3d.engine.physical import Outcome
-from sim3d.engine.turns import Result
+from sim3d.core.moves import Move
+from sim3d.core.turns import Result
+from sim3d.families.heap.game import HeapGame
+from sim3d.families.heap.moves import Put
+from sim3d.families.stacking.events import Deed, Handled, Loss
+from sim3d.piles.footprints import is_uncovered
+from sim3d.piles.geometry import MM, footprint_gap
+from sim3d.piles.pile import Outcome
+from sim3d.piles.sight import Sighting, column_of
+from sim3d.system.errors import BadInput
 
 DROPS = 3
 OFF_CENTRE_MM = (-4, 0, 4)  # of the standard moves
@@ -102,10 +102,10 @@ and your hand shakes more.
     def missed(self, seat: int, before: Sighting, outcome: Outcome) -> None:
         if not outcome.dropped and self.setup.players[seat].person:
             self.mishaps -= 1
-        self.tell(Did(seat, f"{'dropped' if outcome.dropped else 'let go of'} the {before.topping}"))
+        self.tell(Handled(seat, Deed.DROPPED if outcome.dropped else Deed.LET_GO, before.topping))
         after, size = self.pieces[before.number], self.setup.scene.size
         if after.z_mm > self.top.z_mm + size[2] / 2 / MM and footprint_gap(after.pose, self.top.pose, size) < 0:
-            self.lose(seat, "left a piece askew")
+            self.lose(seat, Loss.ASKEW)
         elif self.mishaps == DROPS:
             self.lose(seat, "dropped a third piece")
         else:

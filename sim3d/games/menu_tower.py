@@ -5,17 +5,16 @@ from typing import Any
 
 from sim3d.bots.shelf import SHELF
 from sim3d.bots.tower import Gourmet, Novice
-from sim3d.engine.events import Did
-from sim3d.engine.menu import best_split, bill, worth
-from sim3d.engine.moves import Move
-from sim3d.engine.options import Option
-from sim3d.engine.pile import Pile
-from sim3d.engine.setup import Setup
-from sim3d.engine.table.piece_game import less
-from sim3d.engine.tower.game import HOUSE_RULES, TowerGame
-from sim3d.engine.tower.moves import Pull
-from sim3d.engine.tower.view import TowerView
-from sim3d.engine.turns import Result
+from sim3d.core.game import Setup
+from sim3d.core.moves import Move
+from sim3d.core.options import Option
+from sim3d.core.turns import Result
+from sim3d.families.stacking.events import Deed, Loss, Lost
+from sim3d.families.tower.game import HOUSE_RULES, TowerGame
+from sim3d.families.tower.moves import Pull, Slot
+from sim3d.families.tower.view import TowerView
+from sim3d.piles.orders import best_split, bill, less, worth
+from sim3d.piles.pile import Pile
 
 
 @dataclass(frozen=True)
@@ -54,22 +53,22 @@ makes orders from the menu with their pieces, and the highest total wins.
     def goes_aside(self, seat: int, piece: int) -> int:
         return len(self.held[seat])
 
-    def placed(self, seat: int, piece: int, name: str) -> None:
+    def placed(self, seat: int, piece: int, slot: Slot) -> None:
         self.held = tuple(held + self.pile.toppings[piece] * (other == seat) for other, held in enumerate(self.held))
         self.scores = tuple(worth(self.setup.scene.order, held) for held in self.held)
-        self.tell(Did(seat, f"took {name}"))
+        self.tell_of(seat, Deed.KEPT, piece, slot)
         self.next_turn()
 
-    def lose(self, seat: int, deed: str) -> None:
-        self.tell(Did(seat, deed))
-        barred = self.setup.options["toppler_zero"] or deed == "conceded"
+    def lose(self, seat: int, how: Loss | str) -> None:
+        self.tell(Lost(seat, how))
+        barred = self.setup.options["toppler_zero"] or how is Loss.CONCEDED
         ranks = {
             other: (self.scores[other], len(self.held[other])) for other in self.everyone if other != seat or not barred
         }
         winners = tuple(other for other, rank in ranks.items() if rank == max(ranks.values()))
         scores = tuple(score * (other in ranks) for other, score in enumerate(self.scores))
         payoffs = tuple((other in winners) / len(winners) for other in self.everyone)
-        self.end(Result(scores, payoffs, winners, f"{self.name(seat)} {deed}", self.begun))
+        self.end(Result(scores, payoffs, winners, f"{self.name(seat)} {how}", self.begun))
 
     def describe(self) -> dict[str, Any]:
         scene, notes = self.setup.scene, []

@@ -3,13 +3,14 @@
 import random
 from collections.abc import Sequence
 
-from sim3d.engine.chance import Chance
-from sim3d.engine.moves import Move
-from sim3d.engine.table.counter import Counter
-from sim3d.engine.table.game import changed
-from sim3d.engine.table.moves import Stop, TableMove
-from sim3d.engine.table.piece_game import PieceGame, less
-from sim3d.engine.table.view import TableView
+from sim3d.core.moves import Move
+from sim3d.families.table.game import changed
+from sim3d.families.table.moves import Stop, TableMove
+from sim3d.families.table.piece_game import PieceGame
+from sim3d.families.table.piece_table import PieceTable
+from sim3d.families.table.view import TableView
+from sim3d.piles.orders import less
+from sim3d.system.chance import Chance
 
 PATIENCE = 12  # the expert raises by one until the order is this long, and then makes the whole box
 MUDDLE = 0.0015  # times the square of the length: a novice's chance of misremembering each colour
@@ -144,7 +145,7 @@ Red is tuna, white squid, yellow egg and blue mackerel. Orange is salmon or shri
     def score(self, seat: int) -> int:
         return self.longest[seat]
 
-    def lay(self, table: Counter) -> None:
+    def lay(self, table: PieceTable) -> None:
         table.room(540, 380)
         kinds, slipped = list(dict.fromkeys(self.toppings)), self.mover in self.out
         for column, letter in enumerate(kinds):

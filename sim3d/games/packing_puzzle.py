@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from sim3d.bots.heap import pack_by_eye, pack_with_care
-from sim3d.engine.errors import BadInput
-from sim3d.engine.events import Did
-from sim3d.engine.film import Frame, as_frame
-from sim3d.engine.footprints import TOUCHING, gaps, is_uncovered
-from sim3d.engine.geometry import MM, Pose, Vector, add, towards, turned
-from sim3d.engine.heap.game import HeapGame
-from sim3d.engine.heap.moves import Put
-from sim3d.engine.heap.sight import Sighting
-from sim3d.engine.moves import Move
-from sim3d.engine.options import Option
-from sim3d.engine.physical import Outcome
+from sim3d.core.moves import Move
+from sim3d.core.options import Option
+from sim3d.families.heap.game import HeapGame
+from sim3d.families.heap.moves import Put
+from sim3d.families.stacking.events import Deed, Handled
+from sim3d.piles.film import Frame, as_frame
+from sim3d.piles.footprints import TOUCHING, gaps, is_uncovered
+from sim3d.piles.geometry import MM, Pose, Vector, add, towards, turned
+from sim3d.piles.pile import Outcome
+from sim3d.piles.sight import Sighting
+from sim3d.system.errors import BadInput
 
 MAX_TRIES = 3  # for a bot
 COMMITS_MM = 5
@@ -106,7 +106,7 @@ pointing any way. It need not go on the very top. Whoever brings anything down l
         return actions
 
     def missed(self, seat: int, before: Sighting, outcome: Outcome) -> None:
-        self.tell(Did(seat, f"let go of the {before.topping}"))
+        self.tell(Handled(seat, Deed.LET_GO, before.topping))
         after = self.pieces[before.number]
         if math.hypot(after.x_mm - before.x_mm, after.y_mm - before.y_mm) >= COMMITS_MM:
             self.committed = before.number

@@ -3,46 +3,27 @@
 import math
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Self
 
-from sim3d.engine.dominoes import DominoLane, pose_of, stands
-from sim3d.engine.errors import BadInput
-from sim3d.engine.events import Did
-from sim3d.engine.game import Game
-from sim3d.engine.heap.sight import Sighting, pile_from, sight
-from sim3d.engine.layout import Track
-from sim3d.engine.moves import Move
-from sim3d.engine.phrases import within
-from sim3d.engine.physical import Outcome, Quick, Topple, Whisk
-from sim3d.engine.pile import Pile, lay_out
-from sim3d.engine.race import LONGEST_S, QUICKEST_S, Push, PutBack, Stand, Timed, parse_move
-from sim3d.engine.setup import Setup
-from sim3d.engine.turns import Result
-from sim3d.engine.view import View
+from sim3d.core.family import Family
+from sim3d.core.game import Game, Known, Setup
+from sim3d.core.moves import Move
+from sim3d.core.turns import Result
+from sim3d.families.race.lane import DominoLane, pose_of, stands
+from sim3d.families.race.moves import LONGEST_S, QUICKEST_S, Push, PutBack, Stand, Timed, parse_move
+from sim3d.families.race.replay import RaceReplay, lanes_of
+from sim3d.families.race.tasks import QuickPlacing, Toppling
+from sim3d.families.race.view import Knocked, Placed, Progress, Pushed, RaceView, Track
+from sim3d.physics.task import Task
+from sim3d.piles.pile import Outcome, Pile, lay_out
+from sim3d.piles.sight import Sighting, pile_from, sight
+from sim3d.system.errors import BadInput
+from sim3d.system.numbers import within
 
 PACES_S = (0.35, 0.5, 0.8, 1.2)  # of the standard moves
 FALLEN = math.radians(30)
-
-
-@dataclass(frozen=True)
-class Progress:
-    """One seat's race, up to some moment."""
-
-    clock_s: float
-    pieces: tuple[Sighting, ...]
-    placings: int = 0
-    finished: bool = False
-
-    @property
-    def standing(self) -> list[Sighting]:
-        return [piece for piece in self.pieces if stands(piece)]
-
-
-@dataclass(frozen=True)
-class RaceView(View):
-    progress: tuple[Progress, ...]  # by seat. A rival's is as it stood at this seat's clock
 
 
 def _at_pace(view: RaceView, moves: Sequence[Move], rng: random.Random, paces_s: tuple[float, float]) -> Move:
@@ -67,7 +48,7 @@ wins.
 - **Ruling:** you get one push, on an end piece, and every piece must tilt past 30 degrees. You have finished when the
   last has come to rest. Equal times are a draw, and so is a race that nobody finishes in ten minutes.
 """
-    race = True
+    game_family = Family("race", RaceReplay, undo=False)
 
     def __init__(self, setup: Setup, pile: Pile) -> None:
         super().__init__(setup, pile)
@@ -82,14 +63,14 @@ wins.
         self.history = tuple((Progress(0.0, self.look(seat)),) for seat in self.everyone)
         self.waiting, self.begun = tuple(self.everyone), 1
 
-    def beat(self, seat: int, steps: int) -> int:
+    def draw_key(self, seat: int, steps: int) -> int:
         return 2 * len(self.history[seat]) + seat
 
     def clock_s(self, seat: int) -> float:
         return self.history[seat][-1].clock_s
 
     def own(self, seat: int) -> range:
-        return range(seat * len(self.homes) // 2, (seat + 1) * len(self.homes) // 2)
+        return lanes_of(len(self.homes), len(self.everyone))[seat]
 
     def look(self, seat: int) -> tuple[Sighting, ...]:
         return sight(self.setup.scene, self.pile, self.own(seat))
@@ -142,14 +123,14 @@ wins.
             return None if taken else "They are all standing. Push one end."
         return None
 
-    def task(self, seat: int, move: Move) -> Quick | None:
+    def task(self, seat: int, move: Move) -> Task | None:
         lane = self.lane(seat)
         if isinstance(move, Push):
-            return Topple(move.piece, lane.ends()[move.piece], self.own(seat))
+            return Toppling(move.piece, self.own(seat), lane.ends()[move.piece])
         if isinstance(move, PutBack) and (home := lane.free_home(move.piece)):
-            return Whisk(move.piece, home, move.seconds, self.own(seat))
+            return QuickPlacing(move.piece, self.own(seat), home, move.seconds)
         if isinstance(move, Stand) and (taken := lane.taken_for(pose := pose_of(move, lane.size))):
-            return Whisk(taken.number, pose, move.seconds, self.own(seat))
+            return QuickPlacing(taken.number, self.own(seat), pose, move.seconds)
         return None
 
     def apply(self, seat: int, move: Timed) -> None:
@@ -159,15 +140,12 @@ wins.
         pieces, before = self.look(seat), self.history[seat][-1]
         if isinstance(move, Push):
             left = sum(piece.pose.lean < FALLEN for piece in pieces)
-            self.tell(Did(seat, f"pushed, and {left} stayed up" if left else "toppled them all"), (seat,))
+            self.tell(Pushed(seat, left), (seat,))
             self.advance(seat, move.seconds + outcome.film.seconds, pieces=pieces, finished=not left)
         else:
             stood = isinstance(move, Stand)
             fell = sum(map(stands, pieces)) < len(before.standing) + (1 if stood else -1)
-            self.tell(
-                Did(seat, "knocked something over" if fell else "stood a piece" if stood else "put a piece back"),
-                (seat,),
-            )
+            self.tell(Knocked(seat) if fell else Placed(seat, stood), (seat,))
             # Nobody waits for a wobble to die away, but a fall must end before it can be put right.
             seconds = max(move.seconds, outcome.film.seconds * fell)
             self.advance(seat, seconds, pieces=pieces, placings=before.placings + stood)
@@ -202,8 +180,9 @@ wins.
 
     # What the players know
 
-    def view(self, common: View) -> RaceView:
-        progress = tuple(self.at(seat, self.clock_s(common.seat)) for seat in self.everyone)
+    def view(self, common: Known) -> RaceView:
+        now_s = self.clock_s(common.seat) if common.seat in self.everyone else math.inf
+        progress = tuple(self.at(seat, now_s) for seat in self.everyone)
         racing = (
             seat
             for seat, each in enumerate(progress)

@@ -4,15 +4,15 @@ import random
 from typing import Any
 
 from sim3d.bots.mahjong import expert, novice
-from sim3d.engine.chance import Chance
-from sim3d.engine.menu import best_split, bill, price, worth
-from sim3d.engine.moves import Move
-from sim3d.engine.table.counter import Counter
-from sim3d.engine.table.game import changed
-from sim3d.engine.table.moves import Draw, TableMove
-from sim3d.engine.table.piece_game import PieceGame, less
-from sim3d.engine.table.spread import THE_DECK, Gesture
-from sim3d.engine.table.view import TableView
+from sim3d.core.moves import Move
+from sim3d.families.table.game import changed
+from sim3d.families.table.moves import Draw, TableMove
+from sim3d.families.table.piece_game import PieceGame
+from sim3d.families.table.piece_table import PieceTable
+from sim3d.families.table.spread import THE_DECK, Gesture
+from sim3d.families.table.view import TableView
+from sim3d.piles.orders import best_split, bill, less, price, worth
+from sim3d.system.chance import Chance
 
 ROUNDS, HAND = 3, 4
 
@@ -138,7 +138,7 @@ wins.
             return [(move.topping, "One order served!" if move.serves else "Play on")]
         return [] if move.serves else [(move.topping,)]
 
-    def lay(self, table: Counter) -> None:
+    def lay(self, table: PieceTable) -> None:
         table.room(600, 490)
         menu, heap = self.setup.scene.order, (-150, -10)
         table.fixture("menu", (130, -2), (280, 172))

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from sim3d.bots.alphabeta import WON, AlphaBeta
-from sim3d.engine.moves import Move
-from sim3d.engine.table.counter import Counter
-from sim3d.engine.table.game import changed
-from sim3d.engine.table.moves import TableMove
-from sim3d.engine.table.piece_game import PieceGame, less
-from sim3d.engine.table.spread import Gesture
-from sim3d.engine.table.view import TableView
-from sim3d.engine.turns import Result
+from sim3d.core.moves import Move
+from sim3d.core.turns import Result
+from sim3d.families.table.game import changed
+from sim3d.families.table.moves import TableMove
+from sim3d.families.table.piece_game import PieceGame
+from sim3d.families.table.piece_table import PieceTable
+from sim3d.families.table.spread import Gesture
+from sim3d.families.table.view import TableView
+from sim3d.piles.orders import less
 
 FILES, RANKS, MAX_PLIES = 4, 6, 200
 SQUARES = [f"{file}{rank}" for rank in range(1, RANKS + 1) for file in "abcd"]
@@ -200,7 +201,7 @@ Whoever captures the rival's salmon eggs wins.
     def gestures(self, seat: int, move: Step | Drop) -> list[Gesture]:
         return [(move.start if isinstance(move, Step) else (seat, move.topping), move.end)]
 
-    def lay(self, table: Counter) -> None:
+    def lay(self, table: PieceTable) -> None:
         table.room(560, 430)
         table.fixture("board", (0, 0), (FILES * SQUARE_MM + 10, RANKS * SQUARE_MM + 10))
         (board, held, _), facing = self.history[-1], 1 if table.near == self.first else -1

@@ -3,12 +3,12 @@
 from typing import Any
 
 from sim3d.bots.shelf import SHELF
-from sim3d.bots.tower import Expert, Novice
-from sim3d.engine.chance import Chance
-from sim3d.engine.moves import Rolled
-from sim3d.engine.options import Option
-from sim3d.engine.tower.game import HOUSE_RULES, STRICT_TOP, TowerGame
-from sim3d.engine.tower.moves import Slot
+from sim3d.bots.tower import TOWER_BOTS
+from sim3d.core.options import Option
+from sim3d.families.stacking.events import Rolled
+from sim3d.families.tower.game import HOUSE_RULES, STRICT_TOP, TowerGame
+from sim3d.families.tower.moves import Slot
+from sim3d.system.chance import Chance
 
 
 class SushiTower(TowerGame):
@@ -20,7 +20,7 @@ class SushiTower(TowerGame):
         STRICT_TOP,
         Option("chopsticks", False, "Chopsticks", "The harder level: poke a piece out, and move it with chopsticks."),
     )
-    bots = {"novice": Novice, "expert": Expert}  # noqa: RUF012
+    bots = TOWER_BOTS
     shelf = SHELF
     rules = f"""
 The 48 pieces stand in 16 crossed layers of three. On your turn:

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from sim3d.bots.roster import choose_at_random
-from sim3d.engine.chance import Chance
-from sim3d.engine.moves import Move
-from sim3d.engine.table.counter import Counter
-from sim3d.engine.table.game import changed
-from sim3d.engine.table.moves import TableMove
-from sim3d.engine.table.piece_game import PieceGame
-from sim3d.engine.table.spread import Gesture
-from sim3d.engine.table.view import TableView
+from sim3d.core.moves import Move
+from sim3d.families.table.game import changed
+from sim3d.families.table.moves import TableMove
+from sim3d.families.table.piece_game import PieceGame
+from sim3d.families.table.piece_table import PieceTable
+from sim3d.families.table.spread import Gesture
+from sim3d.families.table.view import TableView
+from sim3d.system.chance import Chance
 
 PLATE, CHOICES = 7, (1, 2, 3)
 
@@ -129,7 +129,7 @@ keeps the rest. Then all are opened, and whoever has the wasabi must do its pena
             "hidden": tuple(known or guess for known, guess in zip(view.hidden, guesses, strict=False))
         }
 
-    def lay(self, table: Counter) -> None:
+    def lay(self, table: PieceTable) -> None:
         table.room(540, 340)
         places, hiding = table.places(58), not self.hidden
         owner = table.viewer if hiding and table.viewer in self.everyone else table.near if hiding else self.mover

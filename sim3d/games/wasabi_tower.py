@@ -6,12 +6,11 @@ from typing import Any, Self
 
 from sim3d.bots.shelf import SHELF
 from sim3d.bots.tower import Expert, Novice
-from sim3d.engine.chance import Chance
-from sim3d.engine.events import Did
-from sim3d.engine.moves import Opened
-from sim3d.engine.tower.game import HOUSE_RULES, STRICT_TOP, TowerGame
-from sim3d.engine.tower.view import TowerView
-from sim3d.engine.turns import one_more
+from sim3d.families.stacking.events import Deed, Loss, Opened
+from sim3d.families.tower.game import HOUSE_RULES, STRICT_TOP, TowerGame
+from sim3d.families.tower.moves import Slot
+from sim3d.families.tower.view import TowerView
+from sim3d.system.chance import Chance
 
 WASABI = 10
 
@@ -70,9 +69,9 @@ all. Whoever brings the tower down loses, and must do every penalty that they ha
     def goes_aside(self, seat: int, piece: int) -> int | None:
         return len(self.set_aside) if piece in dict(self.hidden) else None
 
-    def placed(self, seat: int, piece: int, name: str) -> None:
+    def placed(self, seat: int, piece: int, slot: Slot) -> None:
         penalty = dict(self.hidden).get(piece)
-        self.tell(Did(seat, f"{'took' if penalty else 'stacked'} {name.replace(' at ', ' from ')}"))
+        self.tell_of(seat, Deed.SET_ASIDE if penalty else Deed.STACKED, piece, slot)
         if piece not in self.opened:
             self.opened += (piece,)
             self.tell(Opened(seat, piece, penalty))
@@ -80,7 +79,7 @@ all. Whoever brings the tower down loses, and must do every penalty that they ha
             self.hidden = tuple(wasabi for wasabi in self.hidden if wasabi[0] != piece)
             self.found += ((seat, penalty),)
         else:
-            self.scores = one_more(self.scores, seat)
+            self.award(seat)
         self.begin_choice()
         self.restacking = bool(self.set_aside) and not (penalty and self.eligible())
         if not self.set_aside:
@@ -89,10 +88,10 @@ all. Whoever brings the tower down loses, and must do every penalty that they ha
     def penalties(self, seat: int) -> list[str]:
         return [penalty for finder, penalty in self.found if finder == seat]
 
-    def lose(self, seat: int, deed: str) -> None:
-        super().lose(seat, deed)
+    def lose(self, seat: int, how: Loss | str) -> None:
+        super().lose(seat, how)
         for penalty in self.penalties(seat):
-            self.tell(Did(seat, 'must now: "{}"', (penalty,)))
+            self.say(seat, 'must now: "{}"', penalty)
 
     @classmethod
     def imagine(cls, view: WasabiView, rng: random.Random) -> Self:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from sim3d.engine.errors import BadInput, Unavailable
-from sim3d.engine.extras import need
+from sim3d.system.errors import BadInput, Unavailable
+from sim3d.system.extras import need
 
 R = TypeVar("R")
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from sim3d.bots.host import LIMIT_S
 from sim3d.bots.roster import Entrant, written
-from sim3d.engine.chance import stream
-from sim3d.engine.errors import command, quoted
+from sim3d.host.strategies import LIMIT_S
 from sim3d.lab.plan import MAX_GAMES, MAX_SEED, SCENE_VALUES, Plan, Setting
 from sim3d.lab.rows import Row
+from sim3d.system.chance import stream
+from sim3d.system.errors import command, quoted
 
 
 def _run(plan: Plan, players: Sequence[Entrant], setting: Setting, swept: Sequence[str], physics: str) -> list[str]:

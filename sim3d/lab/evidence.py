@@ -22,11 +22,15 @@ Interval = tuple[float, float]
 Leads = Mapping[float, float]  # how many deals ended with each lead, from -1 to 1
 
 
-def _refutes(leads: Leads, mean: float, alpha: float) -> bool:
-    """Whether bets that the true mean lies above this one have paid off enough."""
+def _surplus(leads: Leads, mean: float, alpha: float) -> float:
+    """The log of the wealth from bets that the true mean lies above this one, over the wealth that is enough."""
     values, counts = np.array(list(leads)), np.array(list(leads.values()))
     growth = np.log1p(np.outer(_STAKES / (1 + mean), values - mean)) @ counts
-    return bool(np.logaddexp.reduce(growth + np.log(_WEIGHTS)) >= math.log(2 / alpha))
+    return float(np.logaddexp.reduce(growth + np.log(_WEIGHTS)) - math.log(2 / alpha))
+
+
+def _refutes(leads: Leads, mean: float, alpha: float) -> bool:
+    return _surplus(leads, mean, alpha) >= 0
 
 
 def _mirrored(leads: Leads) -> Leads:
@@ -39,11 +43,12 @@ def direction(leads: Leads, alpha: float = ALPHA) -> int:
 
 
 def _least(leads: Leads, alpha: float) -> float:
-    low, high = -1.0, 1.0
-    for _ in range(30):
-        middle = (low + high) / 2
-        low, high = (middle, high) if _refutes(leads, middle, alpha) else (low, middle)
-    return low
+    from scipy.optimize import brentq  # slow to import
+
+    low = -1 + 1e-9  # at -1 itself the odds are infinite
+    if not _refutes(leads, low, alpha):
+        return -1.0
+    return float(brentq(lambda mean: _surplus(leads, mean, alpha), low, 1, xtol=1e-9))
 
 
 def lead_interval(leads: Leads, alpha: float = ALPHA) -> Interval:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim3d.engine.errors import BadInput
-from sim3d.engine.film import FRAMES_PER_S, MAX_VALUES, as_frame
-from sim3d.engine.geometry import MM
-from sim3d.engine.physical import Outcome, Physics
-from sim3d.engine.pile import Pile, lay_out
-from sim3d.engine.recording import Opening, Recording, Step
-from sim3d.engine.scene import Scene
+from sim3d.core.recording import Opening, Recording, Step
+from sim3d.physics.levels import Level
+from sim3d.piles.film import FRAMES_PER_S, MAX_VALUES, as_frame
+from sim3d.piles.geometry import MM
+from sim3d.piles.pile import Outcome, Pile, lay_out
+from sim3d.piles.scene import Scene
+from sim3d.system.errors import BadInput
 
 MAX_SECONDS = 600  # every frame is kept in memory
 
@@ -38,7 +38,7 @@ class Idle:
 def leave_alone(
     scene: Scene,
     seconds: float,
-    physics: Physics,
+    physics: Level,
     seed: int = 0,
     progress: Callable[[float], None] | None = None,
     pile: Pile | None = None,

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from sim3d.bots.host import LIMIT_S, Host
 from sim3d.bots.roster import Entrant, Named, read_entrant, short_name, written
-from sim3d.engine.chance import stream
-from sim3d.engine.errors import BadInput, unknown, whole_number
-from sim3d.engine.game import Game
-from sim3d.engine.phrases import within
-from sim3d.engine.scene_file import with_value
-from sim3d.engine.setup import Player, Setup
+from sim3d.core.game import Game, Setup
+from sim3d.core.player import Player
+from sim3d.host.strategies import LIMIT_S, Strategies
 from sim3d.physics.levels import find_level
+from sim3d.piles.scene_file import with_value
+from sim3d.system.chance import stream
+from sim3d.system.errors import BadInput, unknown, whole_number
+from sim3d.system.numbers import within
 
 MAX_GAMES, MAX_SETTINGS, MAX_PLAYERS, MAX_SEED = 100_000_000, 1000, 32, 2**62
 SCENE_VALUES = {
@@ -138,16 +138,16 @@ def make_plan(
         raise BadInput(f"{game.title} seats {game.seating()}, not {seated}. {cure}")
     entrants = tuple(read_entrant(game, player) for player in players)
     base = Setting({}, game.set_up(seated, options, scene, find_level(physics)), entrants)
-    with Host(game, limit_s) as host:
+    with Strategies(game, limit_s) as strategies:
         settings = [base]
         for name, values in (sweep or {}).items():
             values = _plain(name, values)
             if len(values) * len(settings) > MAX_SETTINGS:
                 raise BadInput(f"A sweep has at most {MAX_SETTINGS} settings.")
-            vary = _variation(base, name, scene, host)
+            vary = _variation(base, name, scene, strategies)
             settings = [vary(setting, value) for setting in settings for value in values]
         for entrant in dict.fromkeys(entrant for setting in settings for entrant in setting.entrants):
-            host.check(entrant)
+            strategies.check(entrant)
     if len({setting.label for setting in settings}) < len(settings):
         raise BadInput("A sweep names one value twice.")
     return Plan(
@@ -175,7 +175,7 @@ def _plain(name: str, values: Any) -> list[Any]:
     return plain
 
 
-def _variation(base: Setting, named: str, scene: object, host: Host) -> Callable[[Setting, Any], Setting]:
+def _variation(base: Setting, named: str, scene: object, strategies: Strategies) -> Callable[[Setting, Any], Setting]:
     """A parameter is given to the first player that takes it, and has not been given it by name."""
     game, name = base.setup.game, named.strip().lower().replace("-", "_")
     name = name.removesuffix("_mm") if name.removesuffix("_mm") in SCENE_VALUES else name
@@ -200,7 +200,8 @@ def _variation(base: Setting, named: str, scene: object, host: Host) -> Callable
         return Setting(setting.values | {named.strip(): value}, setting.setup, tuple(entrants))
 
     free = [
-        [each for each in host.parameters(player) if each not in dict(player.parameters)] for player in base.entrants
+        [each for each in strategies.parameters(player) if each not in dict(player.parameters)]
+        for player in base.entrants
     ]
     takers = [index for index, names in enumerate(free) if named.strip() in names]
     if takers and (name in options or name in physical):

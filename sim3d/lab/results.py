@@ -4,16 +4,17 @@ import hashlib
 import itertools
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from sim3d.engine.errors import BadInput
-from sim3d.engine.files import check_file_name, write_atomically
+from sim3d.bots.source import File
 from sim3d.lab.plan import Plan
 from sim3d.lab.rows import Row, versions
+from sim3d.system.errors import BadInput
+from sim3d.system.files import check_file_name, write_atomically
 
 FORMAT = "sushi-table results"
 VERSION = 1
@@ -103,6 +104,13 @@ def stored_seed(path: Path) -> int | None:
     return heading.seed if (heading := _stored(path)) else None
 
 
+def _rehashed(stored: _Heading, plan: Plan) -> _Heading:
+    """With today's hash for each file that is as it was when release 0.1.0 hashed it."""
+    files = [player.source for player in plan.players if isinstance(player.source, File)]
+    today: dict[str | None, str] = {file.tidied_sha256: file.sha256 for file in files}
+    return replace(stored, players=[_Named(each.name, today.get(each.sha256, each.sha256)) for each in stored.players])
+
+
 def _difference(was: _Heading, now: _Heading) -> str | None:
     for old, new in zip(was.players, now.players, strict=False):
         if old.name == new.name and old.sha256 != new.sha256:
@@ -124,7 +132,7 @@ class Results:
         self.path, self._plan = path, plan
         if not (stored := _stored(path)):
             write_atomically(path, msgspec.json.encode(_heading(plan)) + b"\n")
-        elif difference := _difference(stored, _heading(plan)):
+        elif difference := _difference(_rehashed(stored, plan), _heading(plan)):
             raise BadInput(f"Cannot go on with {path}: {difference}. Name another file to start afresh.")
         with path.open("rb") as file:
             self.count, self._size = 0, len(file.readline())

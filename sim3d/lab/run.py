@@ -5,14 +5,14 @@ from collections.abc import Generator
 from dataclasses import replace
 from pathlib import Path
 
-from sim3d.engine.errors import BadInput, whole_number
-from sim3d.engine.files import check_writable, write_atomically
 from sim3d.lab.cluster import Cluster
 from sim3d.lab.plan import Plan
 from sim3d.lab.results import Results, fingerprint
 from sim3d.lab.rows import Row
 from sim3d.lab.series import OnTurn, play_here, play_on
 from sim3d.lab.workers import Processes, Workers
+from sim3d.system.errors import BadInput, whole_number
+from sim3d.system.files import check_writable, write_atomically
 
 MAX_JOBS = 256
 

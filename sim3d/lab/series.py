@@ -4,21 +4,21 @@ import pickle
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 
-from sim3d.bots.guest import Forfeit
-from sim3d.bots.host import Host
-from sim3d.bots.roster import ask, make_bot
-from sim3d.engine.errors import Unavailable
-from sim3d.engine.match import Match, annotate, forfeit, game_of, last_step, open_match, recording_of
-from sim3d.engine.pile import Pile
+from sim3d.core.match import Match, recording_of
+from sim3d.core.owner import last_step, open_match
+from sim3d.core.recording import CONCEDE
+from sim3d.host.host import Host
+from sim3d.host.strategies import Strategies
 from sim3d.lab.plan import Fixture, Plan
 from sim3d.lab.rows import Fall, Fault, Row, versions
 from sim3d.lab.workers import Workers
+from sim3d.replay.account import cause_of
+from sim3d.system.errors import Unavailable
 
-MAX_MOVES = 100_000  # no game of ours comes near it, unless a strategy stalls
 _BATCH_S, _MOST_IN_A_BATCH = 0.3, 1000  # a quick game costs less than sending it
 _AHEAD = 32  # batches a worker, finished or not, beyond the oldest that is still wanted
 
@@ -26,38 +26,16 @@ OnTurn = Callable[[int], None]
 Played = tuple[Row, bytes | None]  # with its recording, if that was asked for
 
 
-def play_out(match: Match, bots: Sequence[str]) -> None:
-    """Finish a match with the named bot at each seat."""
-    strategies = [make_bot(type(game_of(match)), bot) for bot in bots]
-    while match.to_move:
-        seat = match.to_move[0]
-        match.play(seat, ask(match, seat, strategies[seat]))
-
-
-def play(plan: Plan, fixture: Fixture, host: Host, on_turn: OnTurn | None = None) -> tuple[Match, Row]:
+def play(plan: Plan, fixture: Fixture, strategies: Strategies, on_turn: OnTurn | None = None) -> tuple[Match, Row]:
     setting = plan.settings[fixture.setting]
-    match = open_match(plan.setup(fixture), fixture.seed)
-    movers, game = host.seat([setting.entrants[index] for index in fixture.seats]), game_of(match)
-    fault, made = None, 0
-    while match.to_move:
-        seat, before, made = match.to_move[0], game.pile, made + 1
-        if on_turn:
-            on_turn(game.begun)
-        try:
-            mover = movers[seat]
-            assert mover
-            if made > MAX_MOVES and setting.entrants[fixture.seats[seat]].source:
-                raise Forfeit(f"{plan.names[fixture.seats[seat]]}: the game had not ended after {MAX_MOVES} moves")
-            move, note = mover(match, seat)
-        except Forfeit as error:
-            if plan.limit_s is None:
-                raise
-            forfeit(match, seat, str(error))
-            fault = Fault(fixture.seats[seat], str(error))
-        else:
-            match.play(seat, move)
-            annotate(match, note)
-    result, seat_of = game.result, {index: seat for seat, index in enumerate(fixture.seats)}
+    setup, clients = plan.setup(fixture), strategies.seat([setting.entrants[index] for index in fixture.seats])
+    host = Host(open_match(setup, fixture.seed), clients, strict=plan.limit_s is None)
+    match = host.run((lambda game: on_turn(game.begun)) if on_turn else None)
+    last, filmed = last_step(match), host.last_move()
+    mover = fixture.seats[last.seat or 0]
+    cause = cause_of(setup.scene, filmed) if filmed and filmed.fell_s is not None else None
+    assert match.result
+    result, seat_of = match.result, {index: seat for seat, index in enumerate(fixture.seats)}
     everyone = range(len(plan.players))
     return match, Row(
         seed=fixture.seed,
@@ -68,24 +46,14 @@ def play(plan: Plan, fixture: Fixture, host: Host, on_turn: OnTurn | None = None
         payoffs=tuple(result.payoffs[seat_of[index]] if index in seat_of else None for index in everyone),
         winners=tuple(sorted(fixture.seats[seat] for seat in result.winners)),
         reason=result.reason,
-        last=fixture.seats[seat] if made else fixture.seats[0],
-        forfeit=fault,
-        fall=_fall(match, before) if made and game.pile.poses and not game.race else None,
+        last=mover,
+        forfeit=Fault(mover, last.note) if last.move == CONCEDE else None,
+        fall=Fall(cause.kind, cause.layer) if cause else None,
     )
 
 
-def _fall(match: Match, before: Pile) -> Fall | None:
-    from sim3d.replay.cause import find_cause  # SciPy is slow to import
-
-    step = last_step(match)
-    if not step.outcome or step.outcome.fell_s is None:
-        return None
-    cause = find_cause(game_of(match).setup.scene, before, step.outcome, step.move.startswith("tap"))
-    return Fall(cause.kind, cause.layer)
-
-
-def _played(plan: Plan, number: int, host: Host, record: bool, on_turn: OnTurn | None = None) -> Played:
-    match, row = play(plan, plan.fixture(number), host, on_turn)
+def _played(plan: Plan, number: int, strategies: Strategies, record: bool, on_turn: OnTurn | None = None) -> Played:
+    match, row = play(plan, plan.fixture(number), strategies, on_turn)
     return row, recording_of(match).packed() if record else None
 
 
@@ -94,7 +62,7 @@ class _Worker(threading.local):
 
     packed = b""
     plan: Plan
-    host: Host | None = None
+    strategies: Strategies | None = None
 
 
 _worker = _Worker()
@@ -107,19 +75,19 @@ def play_batch(packed: bytes, wanted: dict[str, str], numbers: range, record: bo
         raise Unavailable(
             f"A worker has {'; '.join(differing)}, so its games would differ. Install the same everywhere."
         )
-    if packed != _worker.packed or not _worker.host:
-        if _worker.host:
-            _worker.host.close()
+    if packed != _worker.packed or not _worker.strategies:
+        if _worker.strategies:
+            _worker.strategies.close()
         _worker.packed, _worker.plan = packed, pickle.loads(packed)
-        _worker.host = Host(_worker.plan.game, _worker.plan.limit_s)
+        _worker.strategies = Strategies(_worker.plan.game, _worker.plan.limit_s)
     start = time.monotonic()
-    return [_played(_worker.plan, number, _worker.host, record) for number in numbers], time.monotonic() - start
+    return [_played(_worker.plan, number, _worker.strategies, record) for number in numbers], time.monotonic() - start
 
 
 def play_here(plan: Plan, first: int, record: bool, on_turn: OnTurn | None = None) -> Iterator[Played]:
-    with Host(plan.game, plan.limit_s) as host:
+    with Strategies(plan.game, plan.limit_s) as strategies:
         for number in range(first, plan.total):
-            yield _played(plan, number, host, record, on_turn)
+            yield _played(plan, number, strategies, record, on_turn)
 
 
 @dataclass

@@ -4,9 +4,9 @@ import csv
 from collections.abc import Iterable
 from pathlib import Path
 
-from sim3d.engine.files import as_cell, drafting
 from sim3d.lab.plan import Plan
 from sim3d.lab.rows import Row
+from sim3d.system.files import as_cell, drafting
 
 
 def write_csv(path: Path, plan: Plan, rows: Iterable[Row]) -> None:

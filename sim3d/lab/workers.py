@@ -1,12 +1,14 @@
 """Work spread over processes. Threads would not help: stepping holds the GIL."""
 
+import pickle
 import queue
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from typing import Any, Protocol, TypeVar
 
-from sim3d.engine.child import Child, Gone
-from sim3d.engine.errors import Unavailable
+from sim3d.system.child import Child, Gone, Pipe
+from sim3d.system.errors import Unavailable
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -38,15 +40,19 @@ class Processes:
             try:
                 child = self._idle.get_nowait()
             except queue.Empty:
-                self._all.append(child := Child())
+                self._all.append(child := Child("sim3d.lab.workers:serve"))
             if self._closed:
                 child.close()
                 break
             try:
-                result = child.call(work, *arguments)
+                child.send(pickle.dumps((work, arguments)))
+                result: R
+                result, error = pickle.loads(child.receive() or b"")
             except Gone:
                 continue
             self._idle.put(child)
+            if error:
+                raise error
             return result
         raise Unavailable(f"A worker process died {DEATHS} times, perhaps for lack of memory. Try fewer --jobs.")
 
@@ -56,6 +62,17 @@ class Processes:
         for child in self._all:
             child.close()
         self._threads.shutdown()
+
+
+def serve(pipe: Pipe) -> None:
+    """A worker runs the functions that it is sent, a user's among them. Nothing else of ours is ever pickled."""
+    while question := pipe.receive():
+        try:
+            work, arguments = pickle.loads(question)
+            pipe.send(pickle.dumps((work(*arguments), None)))
+        except Exception as error:
+            error.add_note(f"In the other process:\n{traceback.format_exc()}")
+            pipe.send(pickle.dumps((None, error)))
 
 
 def in_parallel(work: Callable[[T], R], items: Sequence[T], jobs: int, apart: bool = False) -> Iterator[tuple[int, R]]:

@@ -1,1 +1,1 @@
-"""The world, the hand, the watcher and statics. pybullet is loaded only when something is simulated."""
+"""The world, the hand, the watcher and statics. It runs a task without knowing its game."""

@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
-from sim3d.engine.film import Frame
-from sim3d.engine.geometry import Pose, Vector
+from sim3d.piles.film import Frame
+from sim3d.piles.geometry import Pose, Vector
 
 
 class Bodies(Protocol):

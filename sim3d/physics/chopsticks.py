@@ -2,8 +2,12 @@
 
 import math
 
-from sim3d.engine.film import Frame, as_frame
-from sim3d.engine.geometry import (
+from sim3d.physics.hand import SpringHand
+from sim3d.physics.steering import STICK, TICKS_PER_S
+from sim3d.physics.tremor import Tremor
+from sim3d.physics.world import World
+from sim3d.piles.film import Frame, as_frame
+from sim3d.piles.geometry import (
     GRAVITY,
     MM,
     Pose,
@@ -18,9 +22,6 @@ from sim3d.engine.geometry import (
     towards,
     turned,
 )
-from sim3d.engine.physical import STICK, TICKS_PER_S
-from sim3d.physics.hand import Hand, Tremor
-from sim3d.physics.world import World
 
 STICK_KG, FRICTION = 0.02, 1.0
 BITE = 6 * MM  # the pinch acts this far from the tips; any further back and the piece swings
@@ -36,7 +37,7 @@ _SLIPPED = 12 * MM
 _STILL, _UP = (0.0, 0.0, 0.0), (0.0, 0.0, 1.0)
 
 
-class Chopsticks(Hand):
+class Chopsticks(SpringHand):
     """With no piece, set `tips`, `yaw`, `pitch` and `gap`. Once it is `holding`, steer the piece as with any hand."""
 
     world: World

@@ -2,12 +2,14 @@
 
 import functools
 import math
-from collections.abc import Generator
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
 from statistics import fmean, median
 
-from sim3d.engine.film import Frame, as_frame
-from sim3d.engine.footprints import supports
-from sim3d.engine.geometry import (
+from sim3d.physics.bodies import Bodies
+from sim3d.physics.hand import CARRYING, FIRM_TAP, LIGHT_TAP, MAX_SPEED, PULLING, SpringHand
+from sim3d.physics.steering import MAX_PULL_MM_S, TICKS_PER_S, Aim, Phase, Spot, spot_under
+from sim3d.piles.geometry import (
     MM,
     Pose,
     Vector,
@@ -21,12 +23,11 @@ from sim3d.engine.geometry import (
     towards,
     turned,
 )
-from sim3d.engine.physical import MAX_PULL_MM_S, TICKS_PER_S, Aim, Carry, Guide, Phase, Probe, Spot, Task, spot_under
-from sim3d.engine.pile import Pile
-from sim3d.physics.bodies import Bodies
-from sim3d.physics.hand import CARRYING, FIRM_TAP, LIGHT_TAP, MAX_SPEED, PULLING, Hand
+from sim3d.piles.pile import Pile
 
 Ticks = Generator[None, Aim | None, None]
+
+SpotAt = Callable[[Pose], Spot]
 
 TICK_S = 1 / TICKS_PER_S
 UP = (0.0, 0.0, 1.0)
@@ -34,16 +35,21 @@ UP = (0.0, 0.0, 1.0)
 LIGHT_PUSH, LIGHT_PUSH_S = 1.2 * MM, 0.06
 FIRM_PUSH, FIRM_PUSH_S = 2 * MM, 0.12
 GIVE = 0.3 * MM  # a firm tap that drags a layer this far stops; the whole push would set a late tower rocking
-CLEAR = 2 * MM  # out from under everything by this much, a piece is free to rise
-BARELY = 0.2 * MM  # in a heap, which is low and does not sway, by this much
-STAND_OFF = 10 * MM  # and rises this much further out, so that a swaying tower does not meet it
 HEADROOM = 4 * MM  # between a carried piece and the top
 LAST_DESCENT, LAST_DESCENT_SPEED = 1.5 * MM, 0.04  # any faster and the tower rings
 LEASH = 8 * MM  # the target waits for a stuck piece, which would otherwise shoot out when it gave
 SLOW_PULL_ALLOWANCE_S = 2.0
-HOVER_RANGE_LENGTHS = 2.5
 STEADIED_FROM, STEADIED_SPEED = 4 * MM, 0.1  # a tight piece is flicked out instead
 FOLLOW_THROUGH_S = 0.5  # a flick of the pointer is over before the piece has caught up with it
+
+
+@dataclass(frozen=True)
+class Clearance:
+    """How much room the hand gives the pile. The defaults are for one that is tall, and sways."""
+
+    free: float = 2 * MM  # out from under everything by this much, a piece is free to rise
+    stand_off: float = 10 * MM  # and rises this much further out, so that the pile does not meet it
+    range_lengths: float = 2.5  # how far from the spots it may hover
 
 
 class Gestures:
@@ -51,74 +57,67 @@ class Gestures:
 
     busy = False  # with something that needs no aim
 
-    def __init__(self, pile: Pile, hand: Hand, task: Task) -> None:
-        self.phase = Phase.PULLING
-        self.spots = task.spots if isinstance(task, Guide) else (task.spot,) if isinstance(task, Carry) else ()
+    def __init__(self, pile: Pile, hand: SpringHand, spots: tuple[Spot, ...], clearance: Clearance) -> None:
+        self.phase, self.hand, self.spots = Phase.PULLING, hand, spots
         self.spot: Spot | None = None  # the one that the piece is over, or is going to
-        self._hand, self._task, self._before = hand, task, pile.poses
-        self._start = pile.poses[hand.piece]
+        self.tapping = False
+        self.start = pile.poses[hand.piece]
+        self._before, self._clearance = pile.poses, clearance
         self._felt: float | None = None
-        self._anywhere = not isinstance(task, Probe) and task.anywhere
-        self._steadied = isinstance(task, Guide) and task.steadied and not (task.anywhere or task.pinch)
         self._load = pile.loads[hand.piece] if pile.loads else 0.0
         self._others = [piece for piece in range(len(pile.poses)) if piece != hand.piece]
-        self._above = [p for p in self._others if pile.poses[p].at[2] > self._start.at[2] + hand.world.size[2] / 2]
+        self._above = [p for p in self._others if pile.poses[p].at[2] > self.start.at[2] + hand.world.size[2] / 2]
         self.uncovered = self._is_clear()
 
     @property
     def _world(self) -> Bodies:
-        return self._hand.world
+        return self.hand.world
 
-    def perform(self) -> Ticks:
-        task = self._task
-        if isinstance(task, Probe):
-            yield from self._tap(task)
-        elif isinstance(task, Carry):
-            yield from self._carry(task)
-        else:
-            yield from self._guide()
+    def perform(self, deed: Ticks) -> Ticks:
+        yield from deed
         self.phase = Phase.RELEASED
         yield from self._let_go()
 
     def _let_go(self) -> Ticks:
         for tick in range(5, 0, -1):  # opening at once would flick the piece
-            self._hand.strength = tick / 6
+            self.hand.strength = tick / 6
             yield
 
     # Tapping
 
-    def _tap(self, probe: Probe) -> Ticks:
-        hand = self._hand
-        hand.grip, hand.heading = FIRM_TAP if probe.firm else LIGHT_TAP, probe.heading
-        depth, seconds = (FIRM_PUSH, FIRM_PUSH_S) if probe.firm else (LIGHT_PUSH, LIGHT_PUSH_S)
+    def tap(self, heading: float, firm: bool) -> Ticks:
+        """Push the piece a little towards `heading`, feel it, and put it back."""
+        hand, self.tapping = self.hand, True
+        hand.grip, hand.heading = FIRM_TAP if firm else LIGHT_TAP, heading
+        depth, seconds = (FIRM_PUSH, FIRM_PUSH_S) if firm else (LIGHT_PUSH, LIGHT_PUSH_S)
         ticks, pushed = round(seconds * TICKS_PER_S), []
         for share in shares(ticks):
             pushed.append(depth * share)
-            hand.at = add(self._start.at, towards(probe.heading), pushed[-1])
+            hand.at = add(self.start.at, towards(heading), pushed[-1])
             yield
             # Nobody goes on pushing once the tower itself gives way.
-            if probe.firm and math.dist(hand.pose.at, self._start.at) - self.slip() > GIVE:
+            if firm and math.dist(hand.pose.at, self.start.at) - self.slip() > GIVE:
                 break
         yield
         self._felt = self.slip()
         for offset in [*reversed(pushed[:-1]), 0.0, 0.0, 0.0]:
-            hand.at = add(self._start.at, towards(probe.heading), offset)
+            hand.at = add(self.start.at, towards(heading), offset)
             yield
 
     def slip(self) -> float:
         """How far the piece has slid against the layer above or the one below, whichever is less."""
         if self._felt is not None:
             return self._felt
-        now, slips = self._hand.pose.at, []
+        now, slips = self.hand.pose.at, []
         for layer in self._touching:
-            carried = [self._world.pose(piece).to_world(point) for piece, point in layer] or [self._start.at]
+            carried = [self._world.pose(piece).to_world(point) for piece, point in layer] or [self.start.at]
             slips.append(median(math.dist(now[:2], point[:2]) for point in carried))
         return min(slips)
 
     @functools.cached_property
     def _touching(self) -> list[list[tuple[int, Vector]]]:
         """The pieces beneath and those on top, each with where the held piece's centre was in its own frame."""
-        start, size = self._start, self._world.size
+        start, size = self.start, self._world.size
         return [
             [
                 (piece, pose.to_local(start.at))
@@ -130,17 +129,18 @@ class Gestures:
 
     # Pulling
 
-    def _carry(self, carry: Carry) -> Ticks:
-        hand = self._hand
-        hand.grip, hand.heading = PULLING, carry.heading
-        if (yield from self._draw_out(carry.speed)):
-            yield from self._rise(carry.speed)
-            yield from self._set_down(carry.spot, self._along_spot(carry.spot, hand.pose.yaw))
+    def carry(self, heading: float, speed: float) -> Ticks:
+        """Draw the piece out at `speed` (m/s), if it is covered, and set it down on its one spot."""
+        hand = self.hand
+        hand.grip, hand.heading = PULLING, heading
+        if (yield from self._draw_out(speed)):
+            yield from self._rise(speed)
+            yield from self._set_down(self.spots[0], self._along_spot(self.spots[0], hand.pose.yaw))
 
     def _draw_out(self, speed: float) -> Generator[None, Aim | None, bool]:
         """Along the hand's heading. Returns whether the piece came clear."""
-        goal = add(self._start.at, towards(self._hand.heading), 3 * self._world.size[0])
-        patience = math.dist(goal, self._start.at) / speed + SLOW_PULL_ALLOWANCE_S
+        goal = add(self.start.at, towards(self.hand.heading), 3 * self._world.size[0])
+        patience = math.dist(goal, self.start.at) / speed + SLOW_PULL_ALLOWANCE_S
         for _ in range(round(patience * TICKS_PER_S)):
             if self._is_clear():
                 return True
@@ -149,37 +149,42 @@ class Gestures:
         return False
 
     def _draw_towards(self, goal: Vector, speed: float) -> None:
-        hand = self._hand
+        hand = self.hand
         hand.at = nearer(hand.at, goal, speed * TICK_S)
         x, y, _ = hand.pose.at
         hand.at = nearer((x, y, hand.at[2]), hand.at, LEASH)
 
     def _is_clear(self) -> bool:
-        pose = self._hand.pose
+        pose = self.hand.pose
         for index, piece in enumerate(self._above):
-            if footprint_gap(pose, self._world.pose(piece), self._world.size) < (BARELY if self._anywhere else CLEAR):
+            if footprint_gap(pose, self._world.pose(piece), self._world.size) < self._clearance.free:
                 self._above.insert(0, self._above.pop(index))  # it will most likely be in the way next tick too
                 return False
         return True
 
     # Steering
 
-    def _guide(self) -> Ticks:
-        hand = self._hand
-        hand.grip, hand.heading = PULLING, self._start.yaw
+    def guide(self, steadied: bool = False, spot_at: SpotAt | None = None) -> Ticks:
+        """Follow an aim each tick, until the piece is let go or set down. A spot on the table needs no steering.
+
+        A `steadied` pull goes on evenly to its end once it has begun, and the piece is set down square. With
+        `spot_at`, the one spot gives only the height, and is found afresh wherever the piece is aimed.
+        """
+        hand = self.hand
+        hand.grip, hand.heading = PULLING, self.start.yaw
         speed = follow_through = 0.0
         while not self._is_clear():
             aim = yield
             if aim is None:
                 return
-            goal = (aim.x_mm * MM, aim.y_mm * MM, self._start.at[2])
+            goal = (aim.x_mm * MM, aim.y_mm * MM, self.start.at[2])
             follow_through = follow_through + TICK_S if aim.release else 0.0
             if aim.release and (follow_through > FOLLOW_THROUGH_S or math.dist(goal, hand.at) < 0.5 * MM):
                 return
-            x, y, _ = add(goal, self._start.at, -1.0)
+            x, y, _ = add(goal, self.start.at, -1.0)
             if math.hypot(x, y) > 0.2 * MM:
                 hand.heading = math.atan2(y, x)
-            if self._steadied and math.hypot(x, y) > STEADIED_FROM:
+            if steadied and math.hypot(x, y) > STEADIED_FROM:
                 speed = STEADIED_SPEED if self._load < 0.1 else MAX_PULL_MM_S * MM
                 if not (yield from self._draw_out(speed)):
                     return
@@ -188,30 +193,28 @@ class Gestures:
             speed = min(MAX_PULL_MM_S * MM, math.dist(goal, hand.at) / 0.05)
             self._draw_towards(goal, speed)
         yield from self._rise(speed)
-        if self.spots[0].on or self._anywhere:
-            yield from self._hover()
+        if self.spots[0].on or spot_at:
+            yield from self._hover(steadied, spot_at)
         else:
             yield from self._set_down(self.spots[0], self._along_spot(self.spots[0], hand.pose.yaw))
 
-    def _hover(self) -> Ticks:
-        hand, middle = self._hand, self.spots[0]
+    def _hover(self, steadied: bool, spot_at: SpotAt | None) -> Ticks:
+        hand, middle = self.hand, self.spots[0]
         self.phase = Phase.HOVERING
         yaw = hand.pose.yaw
         square = self._along_spot(middle, yaw)
         while (aim := (yield)) is not None:
             goal = (aim.x_mm * MM, aim.y_mm * MM, hand.at[2])
-            goal = nearer(
-                (*middle.pose.at[:2], goal[2]), goal, (1 + self._anywhere) * HOVER_RANGE_LENGTHS * self._world.size[0]
-            )
+            goal = nearer((*middle.pose.at[:2], goal[2]), goal, self._clearance.range_lengths * self._world.size[0])
             wanted = square + math.radians(aim.turn_deg)
-            if self._anywhere:
-                self.spots = (self._spot_at(Pose((*goal[:2], middle.pose.at[2]), turned(yaw=wanted))),)
+            if spot_at:
+                self.spots = (spot_at(Pose((*goal[:2], middle.pose.at[2]), turned(yaw=wanted))),)
             self.spot = spot_under(self.spots, goal, wanted, self._world.size)
             self.spot = self.spot if self.spot and self.spot.on else None
             if aim.release and self.spot:
                 along = towards(self.spot.pose.yaw)
                 shift = dot(add(goal, self.spot.pose.at, -1.0), along)
-                limit = 0 if self._steadied else self._world.size[0] / 4
+                limit = 0 if steadied else self._world.size[0] / 4
                 at = add(self.spot.pose.at, along, min(max(shift, -limit), limit))
                 spot = Spot(self.spot.name, Pose(at, self.spot.pose.turn), self.spot.on)
                 yield from self._set_down(spot, self._along_spot(spot, yaw))
@@ -221,32 +224,23 @@ class Gestures:
             hand.turn = turned(yaw=yaw)
         self.spot = None
 
-    def _spot_at(self, pose: Pose) -> Spot:
-        """It rests on nothing if it is in the air, or if something is in the way."""
-        frame = self._resting
-        return Spot("here", pose, supports(frame, self._world.size, pose, self._hand.piece))
-
-    @functools.cached_property
-    def _resting(self) -> Frame:
-        return as_frame(self._before)
-
     # Carrying
 
     def _rise(self, speed: float) -> Ticks:
-        hand, size = self._hand, self._world.size
+        hand, size = self.hand, self._world.size
         self.phase = Phase.RISING
         hand.grip, hand.at = CARRYING, hand.pose.at
         yaw = hand.pose.yaw
-        if self._above and not self.uncovered and not self._anywhere:
+        if self._above and not self.uncovered and (stand_off := self._clearance.stand_off):
             out = towards(hand.heading)
-            coast = min(speed, 2 * STAND_OFF / 0.1)
-            yield from self._glide(add(hand.at, out, STAND_OFF), yaw, 0.1, add((0.0, 0.0, 0.0), out, coast))
+            coast = min(speed, 2 * stand_off / 0.1)
+            yield from self._glide(add(hand.at, out, stand_off), yaw, 0.1, add((0.0, 0.0, 0.0), out, coast))
         top = max(pose.at[2] + reach(pose, size, UP) for pose in map(self._world.pose, self._others))
         yield from self._glide((hand.at[0], hand.at[1], top + HEADROOM + size[2] / 2), yaw, 0.2)
 
     def _set_down(self, spot: Spot, yaw: float) -> Ticks:
         """Aim at the spot as it sways with the layer beneath; a fixed aim lands on the neighbour."""
-        hand = self._hand
+        hand = self.hand
         self.phase, self.spot = Phase.PLACING, spot
         x, y, _ = self.follow(spot).at
         turning = abs(math.remainder(yaw - hand.pose.yaw, math.tau))
@@ -273,7 +267,7 @@ class Gestures:
 
     def _glide(self, goal: Vector, yaw: float, least_s: float, velocity: Vector = (0.0, 0.0, 0.0)) -> Ticks:
         """A minimum-jerk move, no faster than the hand can go."""
-        hand = self._hand
+        hand = self.hand
         start, start_yaw = hand.at, Pose(hand.at, hand.turn).yaw
         swing = math.remainder(yaw - start_yaw, math.tau)
         seconds = _glide_s(math.dist(start, goal), least_s)

@@ -1,12 +1,12 @@
 """The one hand of people and bots: springs between a target and a piece, limited in force and speed."""
 
 import math
-import random
 from dataclasses import dataclass
 
-from sim3d.engine.geometry import GRAVITY, Pose, Quaternion, Vector, add, compose, inverse, rotate, towards, turned
-from sim3d.engine.physical import TICKS_PER_S
 from sim3d.physics.bodies import Bodies
+from sim3d.physics.steering import TICKS_PER_S
+from sim3d.physics.tremor import Tremor
+from sim3d.piles.geometry import GRAVITY, Pose, Quaternion, Vector, add, compose, inverse, rotate, towards, turned
 
 MAX_SPEED = 0.6  # m/s: the hand never pushes a piece faster
 _MAX_TWIST = 3000.0  # rad/s^2
@@ -28,33 +28,13 @@ class Grip:
 # Soft across the pull: a stiff hand prises a leaning tower apart.
 PULLING = Grip(along=300, across=40, turning=60, max_weights=60)
 CARRYING = Grip(along=60, across=60, turning=60, max_weights=5, braced=False)
-WHISKING = Grip(along=70, across=70, turning=70, max_weights=8, braced=False, max_speed=2.5)
+HURRYING = Grip(along=70, across=70, turning=70, max_weights=8, braced=False, max_speed=2.5)
 # Enough to slide a piece that bears nothing but itself, and no more.
 LIGHT_TAP = Grip(along=300, across=40, turning=60, max_weights=0.7, lifts=False)
 FIRM_TAP = Grip(along=300, across=40, turning=60, max_weights=30)
 
 
-class Tremor:
-    """A slow drift with a quick shake on it, in each of x, y, z and yaw. `size` is their standard deviation."""
-
-    _WAVES = ((0.3, 0.7, 1.3), (6.0, 9.0, 0.55))  # lowest and highest Hz, and amplitude; the squares sum to 2
-    _ONSET_S = 0.3
-
-    def __init__(self, size: float, rng: random.Random) -> None:
-        self._waves = [
-            [
-                (size * share, math.tau * rng.uniform(low, high), rng.uniform(0, math.tau))
-                for low, high, share in self._WAVES
-            ]
-            for _ in range(4)
-        ]
-
-    def at(self, seconds: float) -> list[float]:
-        onset = min(1.0, seconds / self._ONSET_S)
-        return [onset * sum(a * math.sin(w * seconds + phase) for a, w, phase in axis) for axis in self._waves]
-
-
-class Hand:
+class SpringHand:
     """Set `at` and `turn` to where the piece should be at the end of the next tick."""
 
     dropped = False  # fingers never lose hold

@@ -2,9 +2,9 @@
 
 import math
 
-from sim3d.engine.film import Frame, as_poses
-from sim3d.engine.geometry import GRAVITY, Pose, Vector, add, compose, dot, inverse, rotate
-from sim3d.engine.scene import Scene
+from sim3d.piles.film import Frame, as_poses
+from sim3d.piles.geometry import GRAVITY, Pose, Vector, add, compose, dot, inverse, rotate
+from sim3d.piles.scene import Scene
 
 STEPS_PER_S = 240  # enough for the carrying grip
 SLIDING_STEPS_PER_S = 480  # and for the far stiffer pulling one

@@ -1,51 +1,52 @@
-"""The levels of physics, by name. pybullet and SciPy are imported only when there is something to work out."""
+"""The three levels of physics. None keeps any state: each call rebuilds its world from the pile."""
 
-import functools
-import importlib
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sim3d.engine.errors import unknown
-from sim3d.engine.physical import Outcome, Physics, Quick, Stepper, Task, Toss
-from sim3d.engine.pile import Pile
-from sim3d.engine.scene import Scene
+from sim3d.physics.solver import Solver
+from sim3d.physics.task import Conditions, Stepper, Task
+from sim3d.piles.pile import Outcome, Pile
+from sim3d.piles.scene import Scene
+from sim3d.system.errors import unknown
 
-_HOMES = {"full": ("full", "Full"), "fast": ("fast", "Fast"), "statics": ("stepless", "Stepless")}
+NAMES = ("full", "fast", "statics")
 DEFAULT = "fast"
-
-
-@functools.cache
-def _load(name: str) -> Physics:
-    module, kind = _HOMES[name]
-    level: Physics = getattr(importlib.import_module(f"sim3d.physics.{module}"), kind)()
-    return level
 
 
 @dataclass(frozen=True)
 class Level:
     name: str
-
-    def other(self, name: str) -> "Level":
-        return find_level(name)
+    solver: Solver | None = None  # chosen for each pile, unless a benchmark pins it
 
     def settle(self, scene: Scene, pile: Pile) -> Outcome:
-        return _load(self.name).settle(scene, pile)
+        """Leave a newly built pile alone until it is at rest."""
+        return self.idle(scene, pile, None)
 
-    def idle(self, scene: Scene, pile: Pile, seconds: float, progress: Callable[[float], None] | None) -> Outcome:
-        return _load(self.name).idle(scene, pile, seconds, progress)
+    def idle(
+        self, scene: Scene, pile: Pile, seconds: float | None, progress: Callable[[float], None] | None = None
+    ) -> Outcome:
+        """Leave a pile alone for so long, or else until it is at rest. `progress` is told the seconds so far."""
+        from sim3d.physics import resting  # a game of cards never loads the world or statics
 
-    def begin(self, scene: Scene, pile: Pile, task: Task | Quick, tremor: random.Random) -> Stepper | Outcome:
-        if not pile.loads:  # an imagined pile has yet to settle
+        if self.name == "statics":
+            return resting.estimate(scene, pile)
+        proven = resting.prove(scene, pile, seconds) if self.name == "fast" else None
+        return proven or resting.simulate(scene, pile, seconds, self.solver, progress)
+
+    def begin(
+        self, scene: Scene, pile: Pile, task: Task, rng: random.Random, steadied: bool = False
+    ) -> Stepper | Outcome:
+        """A task to step through, or its outcome if that is known at once."""
+        if pile.poses and not pile.loads:  # an imagined pile has yet to settle
             pile = pile.resting(self.settle(scene, pile))
-        return _load(self.name).begin(scene, pile, task, tremor)
-
-    def toss(self, scene: Scene, toss: Toss, tremor: random.Random) -> Outcome:
-        return _load(self.name).toss(scene, toss, tremor)
+        given = Conditions(scene, pile, rng, steadied, self.solver)
+        estimated = task.estimate(given) if self.name == "statics" else None
+        return estimated or (task.prove(given) if self.name != "full" else None) or task.simulate(given)
 
 
 def find_level(name: str | None) -> Level:
     key = (name or DEFAULT).strip().lower()
-    if key not in _HOMES:
-        raise unknown("physics level", key, _HOMES)
+    if key not in NAMES:
+        raise unknown("physics level", key, NAMES)
     return Level(key)

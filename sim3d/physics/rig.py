@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from sim3d.engine.film import FRAMES_PER_S, Film, Frame, as_poses
-from sim3d.engine.geometry import MM
-from sim3d.engine.physical import TICKS_PER_S, Outcome
 from sim3d.physics.bodies import Bodies
-from sim3d.physics.hand import Hand
+from sim3d.physics.hand import SpringHand
+from sim3d.physics.steering import TICKS_PER_S
 from sim3d.physics.watcher import Watcher
+from sim3d.piles.film import FRAMES_PER_S, Film, Frame, as_poses
+from sim3d.piles.geometry import MM
+from sim3d.piles.pile import Outcome
 
 TICKS_PER_FRAME = TICKS_PER_S // FRAMES_PER_S
 _LOADED, _SLIDING_TICKS = 0.8, 8  # a pull of so many weights means that a load slides, for so long afterwards
@@ -17,7 +18,7 @@ class Rig:
     def __init__(self, world: Bodies) -> None:
         self.world = world
         self.watcher = Watcher(world.frame(), world.size[2])
-        self.hand: Hand | None = None
+        self.hand: SpringHand | None = None
         self.finger: Callable[[], None] | None = None  # pushes before every step
         self.ticks = self._sliding_until = 0
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim3d.engine.film import Frame, axes_of, layers_of
-from sim3d.engine.scene import Scene
+from sim3d.piles.film import Frame, axes_of, layers_of
+from sim3d.piles.scene import Scene
 
 
 @dataclass(frozen=True)

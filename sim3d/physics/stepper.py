@@ -2,18 +2,16 @@
 
 import dataclasses
 
-from sim3d.engine.film import Film, Frame
-from sim3d.engine.geometry import Pose
-from sim3d.engine.physical import TICKS_PER_S, Aim, Glimpse, Outcome, Phase, Probe, Task
-from sim3d.engine.pile import Pile
 from sim3d.physics.bodies import Bodies
 from sim3d.physics.chopsticks import Chopsticks
-from sim3d.physics.gestures import Gestures
-from sim3d.physics.hand import Hand, Tremor
+from sim3d.physics.gestures import Gestures, Ticks
 from sim3d.physics.rig import TICKS_PER_FRAME, Rig, outcome_of
-from sim3d.physics.stickwork import StickWork
+from sim3d.physics.steering import TICKS_PER_S, Aim, Phase, Snapshot
 from sim3d.physics.watcher import REST, REST_S
 from sim3d.physics.world import World
+from sim3d.piles.film import Film, Frame
+from sim3d.piles.geometry import Pose
+from sim3d.piles.pile import Outcome
 
 BLAME_S = 5.0  # the longest that the mover answers for a pile that will not come to rest
 FALL_S = 3.0  # the longest that a fall is followed
@@ -23,25 +21,18 @@ _CHECK_TICKS = 3 * TICKS_PER_FRAME  # looking for rest at every frame would cost
 class HandAtWork:
     """The hand doing a task in some world, until it lets go."""
 
-    def __init__(self, world: Bodies, pile: Pile, task: Task, tremor: Tremor) -> None:
-        self.rig, self.task = Rig(world), task
-        self.hand: Hand
-        self.gestures: Gestures
-        if isinstance(world, World) and not isinstance(task, Probe) and task.pinch:
-            self.hand = sticks = Chopsticks(world, task.piece, tremor, task.pinch.newtons)
-            self.gestures = StickWork(pile, sticks, task)
-        else:
-            self.hand = Hand(world, task.piece, tremor)
-            self.gestures = Gestures(pile, self.hand, task)
+    def __init__(self, gestures: Gestures, deed: Ticks) -> None:
+        self.gestures, self.hand, self.piece = gestures, gestures.hand, gestures.hand.piece
+        self.rig = Rig(world := self.hand.world)
         self.rig.hand = self.hand
         self.stick_frames: list[Frame] = []
         self.released_tick: int | None = None
         if not isinstance(self.hand, Chopsticks):  # they are not holding it yet
-            self.rig.watcher.excuse(task.piece)
-        self._ticks = self.gestures.perform()
+            self.rig.watcher.excuse(self.piece)
+        self._ticks = gestures.perform(deed)
         next(self._ticks)
         self._film_sticks()
-        self._began_at = pile.poses[task.piece].at[2]
+        self._began_at = gestures.start.at[2]
         self._from_table = self._began_at < world.size[2] and self.gestures.uncovered
 
     def _film_sticks(self) -> None:
@@ -57,7 +48,7 @@ class HandAtWork:
         self._film_sticks()
         if self.released_tick is None:
             if self.gestures.phase is Phase.RISING:
-                rig.watcher.excuse(self.task.piece)
+                rig.watcher.excuse(self.piece)
             try:
                 self._ticks.send(aim)
             except StopIteration:
@@ -70,7 +61,7 @@ class HandAtWork:
         height = max(self.hand.pose.at[2], self._began_at)
         # A piece that catches on its neighbour and then slips into its place has not fallen.
         if not (self.hand.dropped and self._from_table):  # that one has only gone back to where it came from
-            rig.watcher.expect(self.task.piece, min(height, spot.pose.at[2]) if spot else height)
+            rig.watcher.expect(self.piece, min(height, spot.pose.at[2]) if spot else height)
         self.released_tick, self.gestures.phase = rig.ticks, Phase.RELEASED
         if isinstance(self.hand, Chopsticks):
             self.hand.withdraw()
@@ -90,9 +81,9 @@ class HandAtWork:
 class FullStepper:
     """Every piece is free, always."""
 
-    def __init__(self, world: World, pile: Pile, task: Task, tremor: Tremor) -> None:
+    def __init__(self, world: World, work: HandAtWork) -> None:
         self.outcome: Outcome | None = None
-        self.world, self.work = world, HandAtWork(world, pile, task, tremor)
+        self.world, self.work = world, work
         self._watcher = self.work.rig.watcher
 
     @property
@@ -120,7 +111,7 @@ class FullStepper:
         work.tick(aim)
         if work.released_tick is not None and work.rig.ticks % _CHECK_TICKS == 0 and self._is_over(work.released_tick):
             slip, spot = work.gestures.slip(), work.seat(work.hand.pose)
-            self.outcome = outcome_of(watcher.frames, self.world.loads(), work.task.piece, watcher.fell_s, slip, spot)
+            self.outcome = outcome_of(watcher.frames, self.world.loads(), work.piece, watcher.fell_s, slip, spot)
             if work.stick_frames:
                 sticks = Film.of(work.stick_frames)
                 self.outcome = dataclasses.replace(self.outcome, sticks=sticks, dropped=work.hand.dropped)
@@ -131,27 +122,27 @@ class FullStepper:
             self.step(None)
         return self.outcome
 
-    def glimpse(self) -> Glimpse:
+    def snapshot(self) -> Snapshot:
         work, gestures = self.work, self.work.gestures
-        return Glimpse(
+        return Snapshot(
             frame=self._watcher.frames[-1],
             seconds=self.seconds,
-            piece=work.task.piece,
+            piece=work.piece,
             phase=self.phase,
             strain=work.hand.strain if work.released_tick is None else 0.0,
             spots=tuple(dataclasses.replace(spot, pose=gestures.follow(spot)) for spot in gestures.spots),
             over=gestures.spot.name if gestures.spot else None,
             fallen=self._watcher.fell_s is not None,
-            tap=isinstance(work.task, Probe),
+            tap=gestures.tapping,
             sticks=work.stick_frames[-1] if work.stick_frames else None,
         )
 
     def _is_over(self, released_tick: int) -> bool:
-        watcher, task = self._watcher, self.work.task
+        watcher = self._watcher
         waited_s = (self.work.rig.ticks - released_tick) / TICKS_PER_S
         if watcher.fell_s is not None:
             fallen_s = watcher.seconds - watcher.fell_s
             return fallen_s >= FALL_S or (fallen_s >= REST_S and watcher.moved() < REST)
-        if isinstance(task, Probe):  # it changes no support, so its own time counts towards the half second
-            return waited_s >= BLAME_S or (waited_s >= REST_S / 2 and watcher.moved(but=task.piece) < REST)
+        if self.work.gestures.tapping:  # it changes no support, so its own time counts towards the half second
+            return waited_s >= BLAME_S or (waited_s >= REST_S / 2 and watcher.moved(but=self.work.piece) < REST)
         return waited_s >= BLAME_S or (waited_s >= REST_S and watcher.moved() < REST)

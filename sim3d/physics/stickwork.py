@@ -3,12 +3,12 @@
 import math
 from dataclasses import replace
 
-from sim3d.engine.geometry import MM, Pose, Vector, add, dot, footprint_gap, reach, towards
-from sim3d.engine.physical import TICKS_PER_S, Carry, Guide, Phase, Spot
-from sim3d.engine.pile import Pile
 from sim3d.physics.chopsticks import BITE, Chopsticks
-from sim3d.physics.gestures import TICK_S, UP, Gestures, Ticks, ease, shares
+from sim3d.physics.gestures import TICK_S, UP, Clearance, Gestures, SpotAt, Ticks, ease, shares
 from sim3d.physics.hand import CARRYING, PULLING
+from sim3d.physics.steering import TICKS_PER_S, Phase, Pinch, Spot
+from sim3d.piles.geometry import MM, Pose, Vector, add, dot, footprint_gap, reach, towards
+from sim3d.piles.pile import Pile
 
 POKING_SPEED = 0.12  # m/s; any faster and a loose piece shoots on by itself
 POKED_OUT, ENOUGH = 18 * MM, 15 * MM  # how far a piece is made to stick out, and how far will do
@@ -19,30 +19,31 @@ _STEEP, _SHALLOW, _LEVEL = math.radians(45), math.radians(12), math.radians(2)
 
 
 class StickWork(Gestures):
-    def __init__(self, pile: Pile, sticks: Chopsticks, task: Carry | Guide) -> None:
-        super().__init__(pile, sticks, task)
-        assert task.pinch
-        self._sticks, self._pinch = sticks, task.pinch
+    def __init__(
+        self, pile: Pile, sticks: Chopsticks, spots: tuple[Spot, ...], clearance: Clearance, pinch: Pinch
+    ) -> None:
+        super().__init__(pile, sticks, spots, clearance)
+        self._sticks, self._pinch = sticks, pinch
         self._by_end = not self.uncovered
         self._home: Spot | None = None  # of a piece that has been set down short of it
 
-    def _carry(self, carry: Carry) -> Ticks:
-        yield from self._fetch(carry.heading, min(carry.speed, POKING_SPEED), steered=False)
+    def carry(self, heading: float, speed: float) -> Ticks:
+        yield from self._fetch(heading, min(speed, POKING_SPEED), steered=False)
         if self._sticks.holding:
-            yield from super()._carry(carry)
+            yield from super().carry(heading, speed)
 
-    def _guide(self) -> Ticks:
+    def guide(self, steadied: bool = False, spot_at: SpotAt | None = None) -> Ticks:
         heading = 0.0
         if self._by_end:
             if (aim := (yield)) is None:
                 return
-            heading = math.atan2(aim.y_mm * MM - self._start.at[1], aim.x_mm * MM - self._start.at[0])
+            heading = math.atan2(aim.y_mm * MM - self.start.at[1], aim.x_mm * MM - self.start.at[0])
         yield from self._fetch(heading, POKING_SPEED, steered=True)
         if self._sticks.holding:
-            yield from super()._guide()
+            yield from super().guide(False, spot_at)  # nothing steadies chopsticks
 
     def _fetch(self, heading: float, speed: float, steered: bool) -> Ticks:
-        sticks, start, (length, width, _) = self._sticks, self._start, self._world.size
+        sticks, start, (length, width, _) = self._sticks, self.start, self._world.size
         sticks.grip = CARRYING
         if not self._by_end:
             along = self._pinch.along
@@ -60,16 +61,16 @@ class StickWork(Gestures):
             if self._sticking_out(out) < ENOUGH:
                 return
             yield from self._go_round()
-        sticks.yaw += math.remainder(self._hand.pose.yaw - sticks.yaw, math.pi)
+        sticks.yaw += math.remainder(self.hand.pose.yaw - sticks.yaw, math.pi)
         yield from self._grip_at(self._beyond(sticks.yaw, -END_GRIP))
 
     def _beyond(self, heading: float, distance: float) -> Vector:
         """The point so far past one end of the piece."""
-        return add(self._hand.pose.at, towards(heading), self._world.size[0] / 2 + distance)
+        return add(self.hand.pose.at, towards(heading), self._world.size[0] / 2 + distance)
 
     def _sticking_out(self, heading: float) -> float:
-        size, axis, pose = self._world.size, towards(heading), self._hand.pose
-        near = [p for p in self._others if math.dist(self._before[p].at, self._start.at) < size[0] * 1.2]
+        size, axis, pose = self._world.size, towards(heading), self.hand.pose
+        near = [p for p in self._others if math.dist(self._before[p].at, self.start.at) < size[0] * 1.2]
         poses = [other for other in map(self._world.pose, near) if abs(other.at[2] - pose.at[2]) < 1.5 * size[2]]
         ends = (dot(other.at, axis) + reach(other, size, axis) for other in poses)
         return dot(pose.at, axis) + size[0] / 2 - max(ends, default=-math.inf)
@@ -82,7 +83,7 @@ class StickWork(Gestures):
             aim, wanted = (yield), math.inf
             pushed = dot(add(sticks.tips, began, -1.0), axis)
             if steered and aim:
-                wanted = dot(add((aim.x_mm * MM, aim.y_mm * MM, 0.0), self._start.at, -1.0), axis)
+                wanted = dot(add((aim.x_mm * MM, aim.y_mm * MM, 0.0), self.start.at, -1.0), axis)
             if steered and (not aim or (aim.release and pushed >= wanted)):
                 return
             ticks += pushed < wanted
@@ -92,7 +93,7 @@ class StickWork(Gestures):
                 sticks.tips = add(sticks.tips, axis, speed * TICK_S)
 
     def _go_round(self) -> Ticks:
-        sticks, centre = self._sticks, self._start.at
+        sticks, centre = self._sticks, self.start.at
         radius, sticks.grip, yaw = 1.45 * self._world.size[0], CARRYING, sticks.yaw
         self.busy = True
         yield from self._reach(add(centre, towards(yaw), radius), 0.25)
@@ -122,7 +123,7 @@ class StickWork(Gestures):
     def _rise(self, speed: float) -> Ticks:
         """Higher still, if the piece hangs from the sticks."""
         yield from super()._rise(speed)
-        hand, size = self._hand, self._world.size
+        hand, size = self.hand, self._world.size
         if (hanging := reach(hand.pose, size, UP) - size[2] / 2) > 2 * MM:
             yield from self._glide(add(hand.at, UP, hanging), Pose(hand.at, hand.turn).yaw, 0.2)
 
@@ -132,7 +133,7 @@ class StickWork(Gestures):
         if not self._by_end or all(footprint_gap(pose, other, size) > _OPEN for other in level):
             yield from super()._set_down(spot, yaw)
             return
-        out = yaw + round((self._sticks.yaw - Pose(self._hand.at, self._hand.turn).yaw) / math.pi) * math.pi
+        out = yaw + round((self._sticks.yaw - Pose(self.hand.at, self.hand.turn).yaw) / math.pi) * math.pi
         beneath = [dot(add(self._world.pose(piece).at, pose.at, -1.0), towards(out)) for piece in spot.on]
         if max(beneath) < -min(beneath) - size[1] / 2:  # the overhang goes where there is something under it
             yaw, out = yaw + math.pi, out + math.pi

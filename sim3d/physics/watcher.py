@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sim3d.engine.film import FRAMES_PER_S, Frame
-from sim3d.engine.geometry import MM
+from sim3d.piles.film import FRAMES_PER_S, Frame
+from sim3d.piles.geometry import MM
 
 REST = 1 * MM  # a pile is at rest when nothing has moved this far in REST_S
 REST_S = 0.5

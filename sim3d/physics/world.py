@@ -1,21 +1,22 @@
 """A pybullet world built from a pile. It is scratch space: exact restoring fails in pybullet, and rebuilding works."""
 
+import functools
 import math
 import weakref
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from sim3d.engine.film import Frame, as_frame, axes_of, layers_of
-from sim3d.engine.geometry import FLAT, GRAVITY, Pose, Vector, box_gap, rotate, towards
-from sim3d.engine.pile import Pile
-from sim3d.engine.quiet import muted_stderr
-from sim3d.engine.scene import Scene
 from sim3d.physics.solver import SLIDING_CREEP_S, Solver, solver_for
+from sim3d.piles.film import Frame, as_frame, axes_of, layers_of
+from sim3d.piles.geometry import FLAT, GRAVITY, Pose, Vector, box_gap, rotate, towards
+from sim3d.piles.pile import Pile
+from sim3d.piles.scene import Scene
+from sim3d.system.quiet import muted_stderr
 
-with muted_stderr():  # it prints a banner
-    import pybullet as bullet
+bullet: Any = None  # loaded with the first world, since listing the games or dealing cards needs none
 
 # Bullet's margins suit metre-sized things, so lengths and gravity go in tenfold. Mass and time do not change.
 # Nothing outside this file sees the scale.
@@ -35,6 +36,14 @@ class Contact:
     depth: float
 
 
+@functools.cache
+def _load_bullet() -> None:
+    global bullet
+    with muted_stderr():  # it prints a banner
+        import pybullet
+    bullet = pybullet
+
+
 class World:
     """Each `dormant` group of pieces is at rest by itself, and costs nothing until something comes near it.
 
@@ -49,6 +58,7 @@ class World:
         dormant: Collection[Collection[int]] = (),
         absent: Collection[int] = (),
     ) -> None:
+        _load_bullet()
         self._groups = {piece: group for group in dormant for piece in group}
         self._pile, self._frame, self._dormant = pile, as_frame(pile.poses), np.array(sorted(self._groups), np.intp)
         awake = [piece for piece in range(len(pile.poses)) if piece not in self._groups and piece not in absent]

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sim3d.engine.film import FRAMES_PER_S, Frame, as_frame, as_poses, axes_of, layers_of
-from sim3d.engine.footprints import gaps, is_uncovered
-from sim3d.engine.geometry import MM, Pose, box_gap, turned
-from sim3d.engine.physical import Outcome
-from sim3d.engine.pile import Pile
-from sim3d.engine.scene import Scene
+from sim3d.piles.film import FRAMES_PER_S, Frame, as_frame, as_poses, axes_of, layers_of
+from sim3d.piles.footprints import gaps, is_uncovered
+from sim3d.piles.geometry import MM, Pose, box_gap, turned
+from sim3d.piles.pile import Outcome, Pile
+from sim3d.piles.scene import Scene
 from sim3d.replay.joints import Joint, weakest
 
 STIRRED = 3 * MM  # a pile that has moved less is still where it was

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from sim3d.engine.film import Frame, as_poses, layers_of
-from sim3d.engine.geometry import MM
-from sim3d.engine.pile import Pile
-from sim3d.engine.scene import Scene
 from sim3d.physics.statics.balance import balance
 from sim3d.physics.statics.faces import faces_of
 from sim3d.physics.statics.flat import FlatPile, flat_pile
+from sim3d.piles.film import Frame, as_poses, layers_of
+from sim3d.piles.geometry import MM
+from sim3d.piles.pile import Pile
+from sim3d.piles.scene import Scene
 
 
 @dataclass(frozen=True, eq=False)

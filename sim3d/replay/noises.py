@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim3d.engine.film import FRAMES_PER_S, Frame
-from sim3d.engine.geometry import GRAVITY
+from sim3d.piles.film import FRAMES_PER_S, Frame
+from sim3d.piles.geometry import GRAVITY
 
 QUIETEST, LOUDEST = 0.025, 1.2  # metres a second lost at a stroke
 RUB_FRAMES = 6  # the length of the sound of sliding

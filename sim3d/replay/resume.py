@@ -3,14 +3,14 @@
 import os
 from collections.abc import Collection, Iterator
 
-from sim3d.engine import options
-from sim3d.engine.errors import BadInput
-from sim3d.engine.game import Game
-from sim3d.engine.match import Match, Onlooker, apply_step, game_of, reopen_match
-from sim3d.engine.recording import Opening, Recording, read_recording
-from sim3d.engine.registry import find_game
-from sim3d.engine.setup import Setup
+from sim3d.core import options
+from sim3d.core.game import Game, Setup
+from sim3d.core.match import Match
+from sim3d.core.owner import Onlooker, apply_step, game_of, reopen_match
+from sim3d.core.recording import Opening, Recording, read_recording
+from sim3d.core.registry import find_game
 from sim3d.physics.levels import find_level
+from sim3d.system.errors import BadInput
 
 
 def setup_of(opening: Opening, game: type[Game] | None = None) -> Setup:
@@ -36,14 +36,6 @@ def positions(
         except BadInput as error:
             raise BadInput(f"Step {number} of the recording does not fit its game: {error}") from None
         yield match.copy()
-
-
-def resume(setup: Setup, recording: Recording, onlooker: Onlooker | None = None) -> Match:
-    """The match after its last step, with the players of this set-up."""
-    match = reopen_match(setup, recording.opening, onlooker)
-    for step in recording.steps:
-        apply_step(match, step)
-    return match
 
 
 def before_last_turn(recording: Recording, seats: Collection[int]) -> Recording | None:

@@ -4,8 +4,8 @@ import pytest
 
 import sim3d
 from sim3d.bots.shelf import SHELF, zwick
-from sim3d.engine.tower.moves import Pull, Slot, Tap
-from sim3d.lab.series import play_out
+from sim3d.families.tower.moves import Pull, Slot, Tap
+from sim3d.host.strategies import play_out
 
 # Only the side piece of layer 3 can go.
 ONE_SAFE_PIECE = (".#.", "#.#", "##.", "#.#", "###")

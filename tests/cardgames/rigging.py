@@ -5,9 +5,10 @@ from dataclasses import replace
 import sim3d
 from cardgames import Card
 from sim3d.cards import DECK
-from sim3d.engine.match import game_of, recording_of, reopen_match
-from sim3d.engine.table.secrets import swapped
-from sim3d.engine.table.shuffle import number_of
+from sim3d.core.match import recording_of
+from sim3d.core.owner import game_of, reopen_match
+from sim3d.families.table.secrets import swapped
+from sim3d.families.table.shuffle import number_of
 
 
 def cards(text):

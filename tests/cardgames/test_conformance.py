@@ -5,7 +5,7 @@ from cardgames.make_twelve import MakeTwelve
 from cardgames.sushi_belt import SushiBelt
 from sim3d import conformance
 from sim3d.cards import total
-from sim3d.engine.registry import all_games
+from sim3d.core.registry import all_games
 
 CASES = [(game.id, *case) for game in all_games() for case in conformance.cases(game)]
 
@@ -69,6 +69,19 @@ class Blabbing(FirstOut):
         return card
 
 
+class Boastful(FirstOut):
+    def begin_turn(self):
+        super().begin_turn()
+        self.say(self.mover, f"looks at {self.hands[0]} and {self.deck}")
+
+
+class Counting(FirstOut):
+    def draw(self, seat):
+        if card := super().draw(seat):
+            self.say(seat, f"drew a {card.number}")
+        return card
+
+
 class Twitchy(SushiBelt):
     def seal(self, seat, move):
         self.last_to_choose = seat
@@ -97,8 +110,10 @@ class Handless(FirstOut):
         (Moody, "another result"),
         (Telltale, "view depends on where"),
         (Blabbing, "not all have seen"),
+        (Boastful, "the words .* tell of"),
+        (Counting, "the words .* tell of"),
         (Twitchy, "sealed move shows"),
-        (Lying, "vouch for something untrue"),
+        (Lying, "vouch(ed)? for something untrue"),
         (Handless, "not on the table"),
     ],
 )

@@ -12,7 +12,7 @@ import pytest
 import sim3d
 from sim3d.bots.exact import Prover
 from sim3d.cards import DECK, NUMBERS, Draw, Flip, Pass, Stop, total
-from sim3d.engine.match import game_of
+from sim3d.core.owner import game_of
 from tests.cardgames.rigging import after, dealt, exchanged, perft
 
 RNG = random.Random(0)

@@ -10,9 +10,10 @@ import cardgames
 import sim3d
 from cardgames.lane import judge
 from sim3d.cards import DECK
-from sim3d.engine.geometry import Pose, turned
-from sim3d.engine.match import game_of, layout_of
-from sim3d.engine.scene_file import our_scene
+from sim3d.core.owner import game_of
+from sim3d.families.table.table import spread_of
+from sim3d.piles.geometry import Pose, turned
+from sim3d.piles.scene_file import our_scene
 from tests.cardgames.rigging import cards, dealt, legal, play, refusal
 
 
@@ -109,7 +110,7 @@ def test_remember_three_always_turns_three_and_a_set_earns_another_turn():
     match = play(dealt("remember-three"), "flip a1", "flip b1")
     assert match.to_move == (0,)
     assert play(match, "flip c1", "flip a1", "flip a2", "flip a3").to_move == (1,)
-    assert [laid.face for laid in layout_of(match, 0).cards if laid.face] == list(cards("T1 C1 S1"))
+    assert [laid.face for laid in spread_of(match.view(0).game, 0, 0).cards if laid.face] == list(cards("T1 C1 S1"))
 
 
 @pytest.mark.parametrize(("game", "turns"), [("remember-three", 1000), ("order-up", 1000), ("least-is-best", 30)])
@@ -229,7 +230,7 @@ def test_least_is_best_may_be_called_from_the_second_round_and_a_peek_follows_it
         "((?5, T2, T3), (?3, ?4, T1))",
         True,
     )
-    assert not any(laid.face for laid in layout_of(match, 0).cards)
+    assert not any(laid.face for laid in spread_of(match.view(0).game, 0, 0).cards)
     result = play(match, "no swap", "no swap", "no swap", "kakeru!").result
     assert (result.scores, result.winners) == ((11, 10, 6), (2,))
 

@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 import sim3d
-from sim3d.engine.film import as_frame
-from sim3d.engine.match import pile_of
-from sim3d.lab.series import play_out
+from sim3d.core.owner import pile_of
+from sim3d.host.strategies import play_out
+from sim3d.piles.film import as_frame
 from tests.cli.test_commands import as_json, sushi
 from tests.playing import play
 

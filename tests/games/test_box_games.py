@@ -7,8 +7,9 @@ import pytest
 
 import sim3d
 from sim3d.bots.roster import ask
-from sim3d.engine.geometry import Pose, turned
-from sim3d.engine.match import game_of, recording_of
+from sim3d.core.match import recording_of
+from sim3d.core.owner import game_of
+from sim3d.piles.geometry import Pose, turned
 from tests.cardgames.rigging import legal, refusal
 from tests.playing import play
 

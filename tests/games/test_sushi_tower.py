@@ -1,12 +1,13 @@
 from collections import Counter
+from typing import Any, cast
 
 import pytest
 
 import sim3d
-from sim3d.engine.match import layout_of
-from sim3d.engine.moves import Rolled
-from sim3d.engine.physical import Aim
-from sim3d.engine.tower.moves import Drag, Pull, Slot, Tap
+from sim3d.core.owner import game_of
+from sim3d.families.stacking.events import Rolled
+from sim3d.families.tower.moves import Drag, Pull, Slot, Tap
+from sim3d.physics.steering import Aim
 from tests.playing import line, play
 
 
@@ -93,7 +94,7 @@ def test_five_millimetres_commit_you_to_a_piece_also_in_two_nudges(small):
     assert len(takeable(match)) == 9
     nudge(match, 3.5)
     assert (match.to_move, takeable(match)) == (before, ["1b"])
-    assert "must take it" in layout_of(match, before[0]).handles[0].refusal
+    assert "must take it" in cast(Any, game_of(match)).layout(match.view(before[0])).handles[0].refusal
     play(match, "pull 1b forward to b")
     assert match.to_move != before
 

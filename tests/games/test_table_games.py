@@ -8,11 +8,11 @@ import pytest
 
 import sim3d
 from sim3d.bots.roster import ask
-from sim3d.engine.match import game_of
-from sim3d.engine.menu import worth
-from sim3d.engine.scene_file import our_scene
+from sim3d.core.owner import game_of
 from sim3d.games import sushi_shogi as shogi
-from sim3d.lab.series import play_out
+from sim3d.host.strategies import play_out
+from sim3d.piles.orders import worth
+from sim3d.piles.scene_file import our_scene
 from tests.cardgames.rigging import legal, perft, play, refusal
 
 SCENE = our_scene("tower")

@@ -9,8 +9,8 @@ from pettingzoo.test import api_test, seed_test
 
 import sim3d
 from sim3d import rl
-from sim3d.engine.match import game_of
-from sim3d.engine.registry import all_games
+from sim3d.core.owner import game_of
+from sim3d.core.registry import all_games
 
 GAMES = [game.id for game in all_games()]
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # advice on style, such as against a dict observation

@@ -51,7 +51,7 @@ def test_two_jobs_a_killed_worker_and_a_killed_run_all_give_what_one_job_does(jo
     expected = as_json(*job)
     assert as_json(*job, "--jobs", 2) == expected
     run = begin(job, tmp_path / "a.jsonl", "--jobs", "2")
-    run.children()[0].kill()
+    next(child for child in run.children() if "sim3d.lab.workers:serve" in child.cmdline()).kill()
     assert finish(run) == expected
     run = begin(job, out := tmp_path / "b.jsonl", "--jobs", "2")
     offspring = run.children(recursive=True)

@@ -7,7 +7,12 @@ import re
 import pytest
 
 import sim3d
-from sim3d.engine.recording import read_recording
+from sim3d.bots.roster import read_entrant
+from sim3d.core.match import recording_of
+from sim3d.core.recording import read_recording
+from sim3d.core.registry import find_game, game_ids
+from sim3d.host.host import Host
+from sim3d.host.strategies import Strategies
 from tests.shell import as_json, sushi, words_of
 
 FAULTS = {
@@ -198,3 +203,28 @@ def test_strategies_in_ones_own_process_keep_their_modules_apart_and_leave_the_g
     players, state = [tmp_path / "first" / "mine.py", tmp_path / "last" / "mine.py"], random.getstate()
     assert sim3d.run("diet", players, 4, 1, limit=None)["results"] == sim3d.run("diet", players, 4, 1)["results"]
     assert random.getstate() == state
+
+
+def test_every_game_looks_the_same_from_another_process(strategy):
+    """The note sums up the view, and the strategy plays on in a match that it imagines."""
+    mine = strategy("""
+        def choose(view, moves, rng):
+            imagined = view.imagine(rng).moves(view.seat)
+            view.note(f"{len(imagined)} {len(view.events)} {str(view.events[-1]) if view.events else ''}")
+            return rng.choice(moves)
+    """)
+    processes = {}
+    try:
+        for name in game_ids():
+            game, played = find_game(name), []
+            for limit_s in (60, None):
+                strategies = Strategies(game, limit_s)
+                strategies._processes = processes  # starting new ones for each game would take a minute
+                match = sim3d.start(name, game.usual_seats(), 1, physics="statics")
+                clients = strategies.seat([read_entrant(game, mine)] * game.usual_seats())
+                Host(match, clients, strict=True).run(lambda game: game.begun > (3 if game.physical else 12))
+                played.append([(step.move, step.note) for step in recording_of(match).steps])
+            assert played[0] == played[1] != [], name
+    finally:
+        for process in processes.values():
+            process.close()

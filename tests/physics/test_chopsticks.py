@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import sim3d
-from sim3d.engine.film import axes_of
-from sim3d.engine.match import pile_of
-from sim3d.engine.scene_file import our_scene, parse_scene
+from sim3d.core.owner import pile_of
 from sim3d.lab.idle import leave_alone
 from sim3d.physics.levels import find_level
+from sim3d.piles.film import axes_of
+from sim3d.piles.scene_file import our_scene, parse_scene
 from tests.playing import play
 
 

@@ -4,10 +4,9 @@ import random
 import numpy as np
 import pytest
 
-from sim3d.engine.geometry import Pose, turned
-from sim3d.engine.physical import Toss
-from sim3d.engine.scene_file import our_scene
-from sim3d.physics.flight import air_on, fly
+from sim3d.families.table.toss import Toss, air_on, fly
+from sim3d.piles.geometry import Pose, turned
+from sim3d.piles.scene_file import our_scene
 
 SCENE = our_scene("cards")
 

@@ -4,17 +4,19 @@ import numpy as np
 import pytest
 
 import sim3d
-from sim3d.engine.geometry import add
-from sim3d.engine.match import Attempt, pile_of, recording_of
-from sim3d.engine.physical import Aim
-from sim3d.engine.pile import lay_out
-from sim3d.engine.scene_file import parse_scene
-from sim3d.engine.tower.moves import Drag, Pull, Slot, Tap
-from sim3d.lab.bench.hand import rest_moved_mm
-from sim3d.lab.bench.trials import try_move
-from sim3d.physics.hand import Hand, Tremor
+from sim3d.bench.hand import rest_moved_mm
+from sim3d.bench.trials import try_move
+from sim3d.core.match import Attempt, recording_of
+from sim3d.core.owner import pile_of
+from sim3d.families.tower.moves import Drag, Pull, Slot, Tap
+from sim3d.physics.hand import SpringHand
 from sim3d.physics.rig import Rig
+from sim3d.physics.steering import Aim
+from sim3d.physics.tremor import Tremor
 from sim3d.physics.world import World
+from sim3d.piles.geometry import add
+from sim3d.piles.pile import lay_out
+from sim3d.piles.scene_file import parse_scene
 from tests.playing import play
 
 
@@ -75,9 +77,9 @@ def test_the_hand_stalls_at_sixty_weights(small):
     attempt, strains = Attempt(match, match.to_move[0], Drag(Slot(1, "b"))), []
     for _ in range(60):
         attempt.step(Aim(100, 0))
-        strains.append(attempt.stepper.glimpse().strain)
+        strains.append(attempt.stepper.snapshot().strain)
     assert max(strains) == pytest.approx(60)
-    assert np.abs(attempt.stepper.glimpse().frame[:, :3] - [pose.at for pose in pile_of(match).poses]).max() < 0.005
+    assert np.abs(attempt.stepper.snapshot().frame[:, :3] - [pose.at for pose in pile_of(match).poses]).max() < 0.005
 
 
 @pytest.mark.parametrize("piece", [12, 13], ids=["into the tower", "into the table"])
@@ -85,7 +87,7 @@ def test_a_piece_pressed_down_with_all_the_hands_force_neither_sinks_in_nor_jump
     scene = parse_scene('[tower]\nlayers = ["###", "###", "###", "###", ".#."]\n[[piece]]\nat_mm = [80, 0, 6]')
     pile = lay_out(scene, 0)
     rig, depths = Rig(World(scene, pile)), []
-    rig.hand = hand = Hand(rig.world, piece, Tremor(0, random.Random(0)))
+    rig.hand = hand = SpringHand(rig.world, piece, Tremor(0, random.Random(0)))
     for _ in range(90):
         hand.at = add(hand.at, (0, 0, -0.005))
         rig.tick()

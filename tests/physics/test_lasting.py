@@ -7,14 +7,13 @@ import pybullet
 import pytest
 
 import sim3d
-from sim3d.engine.match import game_of, pile_of
-from sim3d.engine.scene_file import our_scene
+from sim3d.core.owner import game_of, pile_of
+from sim3d.families.tower.safe import safe_pieces
+from sim3d.host.strategies import play_out
 from sim3d.lab.idle import leave_alone
-from sim3d.lab.series import play_out
-from sim3d.physics.aid import safe_pieces
 from sim3d.physics.levels import find_level
-from sim3d.replay.account import account_of
-from sim3d.replay.reel import Reel
+from sim3d.piles.scene_file import our_scene
+from sim3d.replay.opening import replay_of
 from tests.playing import play
 
 
@@ -73,4 +72,4 @@ def test_the_wooden_tower_stands_and_is_played_without_a_die():
 
 def test_the_spiral_falls_whole():
     idle = leave_alone(our_scene("domino-spiral"), 3, find_level("fast"), 0, None)
-    assert account_of(Reel(idle.recording)).text == "All 48 dominoes fell."
+    assert replay_of(idle.recording).account.text == "All 48 dominoes fell."

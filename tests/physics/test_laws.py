@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from sim3d.lab.bench import laws
+from sim3d.bench import laws
 
 
 @pytest.mark.parametrize("heading", [0, 22.5, 45])

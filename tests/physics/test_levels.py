@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 import sim3d
-from sim3d.engine.match import pile_of, recording_of
-from sim3d.engine.tower.moves import Pull, Slot, Tap
-from sim3d.lab.bench.trials import at_level, try_move
-from sim3d.lab.series import play_out
+from sim3d.bench.trials import at_level, try_move
+from sim3d.core.match import recording_of
+from sim3d.core.owner import pile_of
+from sim3d.families.tower.moves import Pull, Slot, Tap
+from sim3d.host.strategies import play_out
 from sim3d.physics.world import World
 from tests.playing import play
 

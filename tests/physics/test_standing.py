@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from sim3d.engine.scene_file import our_scene, parse_scene
-from sim3d.lab.bench.staged import FRESH, TOP_HEAVY, legal_tower, margin_mm, overhang, tipping_pile, tower
-from sim3d.lab.bench.truth import Trial, creep_mm, run
+from sim3d.bench.staged import FRESH, TOP_HEAVY, legal_tower, margin_mm, overhang, tipping_pile, tower
+from sim3d.bench.truth import Trial, creep_mm, run
+from sim3d.piles.scene_file import our_scene, parse_scene
 
 
 @pytest.fixture(params=["full", "fast"])

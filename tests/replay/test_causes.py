@@ -3,15 +3,14 @@ import math
 import pytest
 
 import sim3d
-from sim3d.engine.match import recording_of
-from sim3d.engine.scene_file import parse_scene
-from sim3d.lab.bench import causes
-from sim3d.lab.bench.staged import tower
+from sim3d.bench import causes
+from sim3d.bench.staged import tower
+from sim3d.core.match import recording_of
 from sim3d.lab.idle import leave_alone
 from sim3d.physics.levels import find_level
-from sim3d.replay.account import account_of
+from sim3d.piles.scene_file import parse_scene
 from sim3d.replay.noises import noises
-from sim3d.replay.reel import Reel, reel_of
+from sim3d.replay.opening import replay_of
 from tests.playing import play
 
 
@@ -23,7 +22,7 @@ def test_a_staged_fall_is_given_its_cause_and_layer(staging):
 
 @pytest.mark.parametrize("level", ["full", "statics"])
 def test_a_scene_tips_on_the_layer_that_fails_to_hold_it(level):
-    account = account_of(Reel(leave_alone(tower(["###", "###", "..#", "###", "###"]), 1, find_level(level)).recording))
+    account = replay_of(leave_alone(tower(["###", "###", "..#", "###", "###"]), 1, find_level(level)).recording).account
     assert (account.cause.kind, account.cause.layer) == ("tipped", 3)
     assert "6 pieces above lay 7.8 mm past" in account.text  # the lone piece's near edge is 15.3 - 7.5 mm out
 
@@ -37,14 +36,14 @@ def test_the_earlier_move_that_used_up_the_margin_is_named(small):
         "pull 5b forward to c",
         "pull 2a sideways to b",
     )
-    account = account_of(Reel(recording_of(match)))
+    account = replay_of(recording_of(match)).account
     assert (account.cause.kind, account.cause.layer, account.spent_on_turn) == ("tipped", 2, 2)
 
 
 def test_a_chain_is_said_to_stop_at_its_wide_gap():
     text = "[[piece]]\nat_mm = [0, 0, 23.3]\nturn_deg = [0, -70, 0]\n"
     text += "".join(f"[[piece]]\nat_mm = [{x}, 0, 22.5]\nturn_deg = [0, 90, 0]\n" for x in (32, 64, 96, 178, 210))
-    account = account_of(Reel(leave_alone(parse_scene(text), 1.5, find_level("full")).recording))
+    account = replay_of(leave_alone(parse_scene(text), 1.5, find_level("full")).recording).account
     assert (
         account.text == "The chain stopped after 4 of 6 dominoes: the next one, 70 mm further on at 178,0, stayed up."
     )
@@ -52,7 +51,7 @@ def test_a_chain_is_said_to_stop_at_its_wide_gap():
 
 def test_where_nothing_fell_there_is_no_cause(small):
     for match in (small(), sim3d.start("oinker")):
-        account = account_of(reel_of(recording_of(match)))
+        account = replay_of(recording_of(match)).account
         assert (account.fell, account.cause) == (False, None)
 
 

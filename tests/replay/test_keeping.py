@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import sim3d
-from sim3d.engine.recording import read_recording
-from sim3d.replay.reel import read_reel
+from sim3d.core.recording import read_recording
+from sim3d.replay.opening import read_replay
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -26,18 +26,17 @@ SAMPLES = Path(__file__).parent / "samples"
 def test_a_stored_recording_of_version_1_opens_whole(name, steps, reason):
     path = SAMPLES / f"{name}.sushi"
     match = sim3d.load(path)
-    assert len(read_reel(path).recording.steps) == (steps or len(read_recording(path).steps))
+    assert len(read_replay(path).recording.steps) == (steps or len(read_recording(path).steps))
     assert reason in match.result.reason if reason else match.view(0).scores == (1,)
 
 
 def test_a_recording_is_shown_and_explained_without_pybullet():
     program = f"""
 import sys
-from sim3d.replay.account import account_of
-from sim3d.replay.reel import read_reel
-reel = read_reel({str(SAMPLES / "v1-tower.sushi")!r})
+from sim3d.replay.opening import read_replay
+reel = read_replay({str(SAMPLES / "v1-tower.sushi")!r})
 assert reel.frame_at(reel.seconds)[:, 2].max() < reel.frame_at(0)[:, 2].max() - 0.01
-assert (account_of(reel).cause.kind, account_of(reel).cause.layer) == ("tipped", 2)
+assert (reel.account.cause.kind, reel.account.cause.layer) == ("tipped", 2)
 assert "pybullet" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True)
@@ -47,9 +46,9 @@ assert "pybullet" not in sys.modules
 def test_a_kill_loses_no_more_than_the_move_in_progress(tmp_path, wait_s):
     program = """
 import itertools, sim3d
-from sim3d.engine.match import last_step
-from sim3d.render.recorder import Recorder
-match, recorder = sim3d.start("sushi-tower", [sim3d.Player("A", person=True)], 0), Recorder("sushi-tower", 0, None)
+from sim3d.core.owner import last_step
+from sim3d.host.recorder import Recorder
+match, recorder = sim3d.start("sushi-tower", [sim3d.Player("A", person=True)], 0), Recorder("sushi-tower")
 for made in itertools.count(1):
     match.play(0, match.moves(0)[0])
     recorder.keep(match, last_step(match))

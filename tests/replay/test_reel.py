@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from sim3d.engine.film import as_frame
-from sim3d.engine.match import pile_of, recording_of
-from sim3d.replay.reel import Reel
+from sim3d.core.match import recording_of
+from sim3d.core.owner import pile_of
+from sim3d.piles.film import as_frame
+from sim3d.replay.pile import PileReplay
 from tests.playing import play
 
 
@@ -12,7 +13,7 @@ def game(small):
     match = small(players=1)
     start = as_frame(pile_of(match).poses)
     play(match, "tap 2a", "pull 1b forward to a", "pull 1a sideways to b")
-    return start, match, Reel(recording_of(match))
+    return start, match, PileReplay(recording_of(match))
 
 
 def test_the_reel_runs_from_the_opening_to_the_last_poses(game):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from sim3d.engine.table.card import DECK, LENGTH_MM, WIDTH_MM, Card
-from sim3d.render.assets import CARD_MARGIN_MM
+from sim3d.families.table.card import DECK, LENGTH_MM, WIDTH_MM, Card
+from sim3d.ui.gfx.assets import CARD_MARGIN_MM
 
 PIXELS_PER_MM = 4
 _DRAWN = 4 * PIXELS_PER_MM

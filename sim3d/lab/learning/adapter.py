@@ -9,15 +9,15 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
-from sim3d.engine.chance import fresh_seed, stream
-from sim3d.engine.errors import BadInput, whole_number
-from sim3d.engine.game import Game
-from sim3d.engine.match import Match, forfeit, game_of, open_match
-from sim3d.engine.moves import Move
-from sim3d.engine.registry import find_game
-from sim3d.engine.view import View
-from sim3d.lab.learning.observing import observe
+from sim3d.core.game import Game
+from sim3d.core.match import Match, View
+from sim3d.core.moves import Move
+from sim3d.core.observing import observe
+from sim3d.core.owner import forfeit, game_of, open_match
+from sim3d.core.registry import find_game
 from sim3d.physics.levels import find_level
+from sim3d.system.chance import fresh_seed, stream
+from sim3d.system.errors import BadInput, whole_number
 
 Observation = dict[str, Any]
 Observer = Callable[[Any], ArrayLike]

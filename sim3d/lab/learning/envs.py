@@ -6,11 +6,12 @@ from typing import Any
 import gymnasium
 from pettingzoo import AECEnv
 
-from sim3d.bots.host import Host
 from sim3d.bots.roster import read_entrant
-from sim3d.engine.errors import BadInput
-from sim3d.engine.match import Match, game_of
+from sim3d.core.match import Match
+from sim3d.host.host import Host
+from sim3d.host.strategies import Strategies
 from sim3d.lab.learning.adapter import Adapter, Observation
+from sim3d.system.errors import BadInput
 
 
 def _checked(render_mode: str | None) -> str | None:
@@ -99,7 +100,7 @@ class SoloEnv(gymnasium.Env[Observation, Any]):
         super().reset(seed=seed)
         for _ in range(1000):
             self._adapter.reset(seed)
-            self._movers = Host(self._adapter.setup.game, None).seat([None, *self._rivals])
+            self._clients = Strategies(self._adapter.setup.game, None).seat([None, *self._rivals])
             self._let_rivals_move()
             if self.match.to_move:
                 return self._adapter.observe(0), {}
@@ -115,10 +116,7 @@ class SoloEnv(gymnasium.Env[Observation, Any]):
         return self._adapter.observe(0), self._adapter.reward(0), over, False, _info(self.match, 0)
 
     def _let_rivals_move(self) -> None:
-        while (waiting := game_of(self.match).waiting) and 0 not in waiting:
-            mover = self._movers[waiting[0]]
-            assert mover
-            self.match.play(waiting[0], mover(self.match, waiting[0])[0])
+        Host(self.match, self._clients, strict=True).run(until=lambda game: 0 in game.waiting)
 
     def render(self) -> Any:
         return self._adapter.describe() if self.render_mode else None

@@ -10,15 +10,14 @@ from pathlib import Path
 
 from PIL import Image
 
-from sim3d.bots.host import Host
-from sim3d.engine.errors import Unavailable
-from sim3d.engine.match import recording_of
+from sim3d.core.match import recording_of
+from sim3d.host.strategies import Strategies
 from sim3d.lab import commands
 from sim3d.lab.rows import Row
 from sim3d.lab.series import play
 from sim3d.lab.tally import Tally
-from sim3d.replay.account import account_of
-from sim3d.replay.reel import Reel
+from sim3d.replay.pile import PileReplay
+from sim3d.system.errors import Unavailable
 
 MOST = 3
 
@@ -47,11 +46,11 @@ def _telling(tally: Tally) -> list[tuple[int, Row]]:
 
 def collapses(tally: Tally, progress: Callable[[float], None]) -> list[Collapse]:
     plan, games, found = tally.plan, _telling(tally), list[Collapse]()
-    with Host(plan.game, plan.limit_s) as host:
+    with Strategies(plan.game, plan.limit_s) as strategies:
         for done, (number, row) in enumerate(games):
             fixture = plan.fixture(number)
-            match, again = play(plan, fixture, host)
-            reel = Reel(recording_of(match))
+            match, again = play(plan, fixture, strategies)
+            reel = PileReplay(recording_of(match))
             if not reel.fall or (again.turns, again.fall) != (row.turns, row.fall):  # its strategy does not repeat
                 continue
             picture, missing = None, ""
@@ -62,13 +61,13 @@ def collapses(tally: Tally, progress: Callable[[float], None]) -> list[Collapse]
                 missing = str(error)
             title = ", ".join(filter(None, (row.reason, plan.settings[fixture.setting].label, f"seed {row.seed}")))
             command = commands.replaying(plan, number, row)
-            found.append(Collapse(title, account_of(reel).text, reel.fall.note, command, picture, missing))
+            found.append(Collapse(title, reel.account.text, reel.fall.note, command, picture, missing))
     return found
 
 
-def _draw(reel: Reel, progress: Callable[[float], None]) -> str:
-    from sim3d.render.clip import Clip
-    from sim3d.render.export import export  # Panda3D is loaded only to draw
+def _draw(reel: PileReplay, progress: Callable[[float], None]) -> str:
+    from sim3d.ui.clip import Clip
+    from sim3d.ui.export import export  # Panda3D is loaded only to draw
 
     with tempfile.TemporaryDirectory() as folder:
         export(reel, path := Path(folder) / "clip.gif", Clip(speed=0.5), progress)

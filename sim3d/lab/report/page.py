@@ -6,12 +6,12 @@ from pathlib import Path
 
 import jinja2
 
-from sim3d.engine.files import write_atomically
 from sim3d.lab import commands
 from sim3d.lab.report import plots
 from sim3d.lab.report.clips import collapses
 from sim3d.lab.summary import conditions, standing_cells, summarise
 from sim3d.lab.tally import Tally
+from sim3d.system.files import write_atomically
 
 MOST_CURVES = 12  # settings that get a plot of their own
 

@@ -5,18 +5,18 @@ Pieces may lie, lean or stand on end. It is a linear programme over contact forc
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import OptimizeResult, linprog
+import scipy  # which loads each of its parts when that is first used
 
-from sim3d.engine.film import as_frame
-from sim3d.engine.geometry import MM
-from sim3d.engine.pile import Pile
-from sim3d.engine.scene import Scene
 from sim3d.physics.statics.flat import TABLE, flat_pile
 from sim3d.physics.statics.springs import Array, Links, bear, sums
 from sim3d.physics.statics.touching import Touches, find_touches, tangents
+from sim3d.piles.film import as_frame
+from sim3d.piles.geometry import MM
+from sim3d.piles.pile import Pile
+from sim3d.piles.scene import Scene
 
 _CONE_SIDES = 8  # friction's cone, as a pyramid: exact along and across a slope, and 8% mean at the worst
 _HEADINGS = 8
@@ -69,28 +69,30 @@ class _Programme:
         columns = (6 * pieces[:, :, None] + np.arange(6)).reshape(-1, 12)
         self.links = Links(columns, np.hstack([wrenches[0], -wrenches[1] * on_piece]), 6 * self.count)
         rows = np.repeat(np.arange(len(columns)), 12)
-        self.matrix = sparse.csr_array(
+        self.matrix = scipy.sparse.csr_array(
             (self.links.values.ravel(), (columns.ravel(), rows)), (6 * self.count, len(columns))
         )
         self.weights = np.tile([0.0, 0, 1, 0, 0, 0], self.count)
 
-    def shifted(self, heading: float) -> OptimizeResult:
+    def shifted(self, heading: float) -> Any:
         """The furthest that every centre of mass can go towards `heading`."""
         moments = np.tile([0, 0, 0, -math.sin(heading), math.cos(heading), 0], self.count)
         bounds = [(0, None)] * self.matrix.shape[1] + [(0, _AMPLE_MM)]
         cost = np.append(np.zeros(self.matrix.shape[1]), -1)
-        return linprog(cost, A_eq=sparse.hstack([self.matrix, moments[:, None]]), b_eq=self.weights, bounds=bounds)
+        return scipy.optimize.linprog(
+            cost, A_eq=scipy.sparse.hstack([self.matrix, moments[:, None]]), b_eq=self.weights, bounds=bounds
+        )
 
-    def rescued(self) -> OptimizeResult:
+    def rescued(self) -> Any:
         """The least turning force, applied to whichever pieces need it, that brings the pile into balance."""
         angles = np.arange(4 * _HEADINGS) * math.tau / (4 * _HEADINGS)
         turn = np.zeros((6, len(angles)))
         turn[3], turn[4] = -np.sin(angles), np.cos(angles)
-        helps = sparse.kron(sparse.eye(self.count), turn)
+        helps = scipy.sparse.kron(scipy.sparse.eye(self.count), turn)
         cost = np.append(np.zeros(self.matrix.shape[1]), np.ones(helps.shape[1]))
-        return linprog(cost, A_eq=sparse.hstack([self.matrix, helps]), b_eq=self.weights)
+        return scipy.optimize.linprog(cost, A_eq=scipy.sparse.hstack([self.matrix, helps]), b_eq=self.weights)
 
-    def hinge(self, solved: OptimizeResult) -> Hinge | None:
+    def hinge(self, solved: Any) -> Hinge | None:
         """The programme's dual is the way that the pile moves as it gives."""
         spins = -solved.eqlin.marginals.reshape(-1, 6)[:, 3:5]
         speeds = np.linalg.norm(spins, axis=1)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim3d.engine.film import layers_of
 from sim3d.physics.statics.flat import TABLE, FlatPile
 from sim3d.physics.statics.springs import Array, sums
+from sim3d.piles.film import layers_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,14 +9,14 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import cKDTree
+import scipy  # which loads each of its parts when that is first used
 
-from sim3d.engine.film import Frame, as_frame
-from sim3d.engine.geometry import FLAT, GRAVITY, MM, Vector
-from sim3d.engine.pile import Pile
-from sim3d.engine.scene import Scene
 from sim3d.physics.solver import solver_for
 from sim3d.physics.statics.springs import Array, Indices, Links, bear, sums
+from sim3d.piles.film import Frame, as_frame
+from sim3d.piles.geometry import FLAT, GRAVITY, MM, Vector
+from sim3d.piles.pile import Pile
+from sim3d.piles.scene import Scene
 
 MICRON = 1e-6
 TABLE = -1
@@ -49,7 +49,7 @@ class FlatPile:
     def _find_points(self) -> None:
         frame, (length, width, thickness) = self.frame, self.size
         stretch = math.hypot(length, width) / (1.4 * thickness)
-        pairs = cKDTree(frame[:, :3] * (1, 1, stretch)).query_pairs(
+        pairs = scipy.spatial.cKDTree(frame[:, :3] * (1, 1, stretch)).query_pairs(
             math.hypot(length, width), np.inf, output_type="ndarray"
         )
         rise = frame[pairs[:, 1], 2] - frame[pairs[:, 0], 2]

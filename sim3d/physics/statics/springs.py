@@ -8,8 +8,8 @@ import functools
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # which loads each of its parts when that is first used
 from numpy.typing import NDArray
-from scipy.linalg.lapack import dpbsv
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -59,7 +59,7 @@ class Links:
         places, products, rows = self._band
         band = sums(places, (products * stiffness[:, None]).ravel(), rows * self.unknowns).reshape(-1, rows)
         band[:, 0] += 1e-9
-        _, movement, failed = dpbsv(band.T, forces, lower=1, overwrite_ab=1)
+        _, movement, failed = scipy.linalg.lapack.dpbsv(band.T, forces, lower=1, overwrite_ab=1)
         return None if failed else np.asarray(movement)
 
 

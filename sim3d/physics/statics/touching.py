@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from scipy.spatial import ConvexHull, QhullError, cKDTree
+import scipy  # which loads each of its parts when that is first used
 
-from sim3d.engine.film import Frame, axes_of
-from sim3d.engine.geometry import MM
 from sim3d.physics.statics.flat import TABLE
 from sim3d.physics.statics.springs import Array, Indices
+from sim3d.piles.film import Frame, axes_of
+from sim3d.piles.geometry import MM
 
 NEAR = 0.1 * MM  # faces this close count as touching: a pile takes up such a gap without anybody seeing it
 
@@ -35,7 +35,7 @@ def find_touches(frame: Frame, halves: Array, table_half: tuple[float, float] | 
     boxes = list(zip(centres, axes, halves, strict=True))
     table = (np.array([0, 0, -0.5]), np.eye(3), np.array([*(table_half or (1e4, 1e4)), 0.5]))
     pairs = [(TABLE, int(piece)) for piece in np.flatnonzero(centres[:, 2] < diagonal)]
-    pairs += sorted(cKDTree(centres).query_pairs(diagonal + NEAR)) if len(centres) else []
+    pairs += sorted(scipy.spatial.cKDTree(centres).query_pairs(diagonal + NEAR)) if len(centres) else []
     rows = []
     for a, b in pairs:
         if met := _meet(table if a == TABLE else boxes[a], boxes[b]):
@@ -93,8 +93,8 @@ def _extremes(points: Array, normal: Array) -> Array:
     flat = points @ np.array(tangents(normal)).T
     if np.linalg.svd(flat - flat.mean(axis=0), compute_uv=False)[-1] > 1e-6 and len(points) > 2:
         try:
-            return np.asarray(points[ConvexHull(flat).vertices])
-        except QhullError:
+            return np.asarray(points[scipy.spatial.ConvexHull(flat).vertices])
+        except scipy.spatial.QhullError:
             pass
     along = flat[:, np.ptp(flat, axis=0).argmax()]
     return np.asarray(points[sorted({int(along.argmin()), int(along.argmax())})])

@@ -1,0 +1,94 @@
+"""Piles whose fate is known from statics, for the bench and the tests."""
+
+import json
+import math
+import random
+from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy as np
+
+from sim3d.families.tower.lever import tipping_margins
+from sim3d.piles.geometry import MM
+from sim3d.piles.pile import TOWER_GAP, lay_out
+from sim3d.piles.scene import Scene
+from sim3d.piles.scene_file import parse_scene
+
+LENGTH_MM, WIDTH_MM, THICKNESS_MM = 45, 15, 12
+FRESH = ("###",) * 16
+TOP_HEAVY = (".#.",) * 15 + ("###",) * 11
+IDEAL = "[pieces]\ntolerance_mm = 0\n"
+
+
+def tower(layers: Sequence[str], ideal: bool = True) -> Scene:
+    return parse_scene(IDEAL * ideal + f"[tower]\nlayers = {json.dumps(list(layers))}")
+
+
+def overhang(pieces: int, share: float) -> Scene:
+    """So many pieces lean out from one more, each by `share` of its limit, L/2i for the i-th from the top."""
+    xs = accumulate((share * LENGTH_MM / (2 * rank) for rank in range(pieces, 0, -1)), initial=0.0)
+    return singles([(x, 0, THICKNESS_MM * (level + 0.5)) for level, x in enumerate(xs)], [0] * (pieces + 1))
+
+
+def margin_mm(layers: Sequence[str]) -> float:
+    pitch = WIDTH_MM + TOWER_GAP / MM
+    offsets = [[(slot - 1) * pitch for slot, letter in enumerate(layer) if letter != "."] for layer in layers]
+    centres = [[(a, 0.0) if number % 2 else (0.0, a) for a in layer] for number, layer in enumerate(offsets)]
+    return min(tipping_margins(centres, WIDTH_MM))
+
+
+def legal_tower(height: int, rng: random.Random, least_margin_mm: float = 4) -> list[str]:
+    """A tower that 48 pieces can reach by legal moves, whose every load lies this far inside its support."""
+    while True:
+        layers = [list(layer) for layer in FRESH]
+        while len(layers) < height or (layers[-1].count("#") < 3 and rng.random() < 0.5):
+            spare = [
+                (number, slot)
+                for number, layer in enumerate(layers[: -1 if layers[-1].count("#") == 3 else -2])
+                for slot in range(3)
+                if layer[slot] == "#" and (layer[1] == "#" if slot != 1 else layer[0] == layer[2] == "#")
+            ]
+            if not spare:
+                break
+            # Middles leave nothing more to take, so the tallest towers are reached by taking sides.
+            number, slot = rng.choices(spare, [1 if slot != 1 else 4 / (height - 15) ** 0.7 for _, slot in spare])[0]
+            layers[number][slot] = "."
+            if "." not in layers[-1]:
+                layers.append(list("..."))
+            layers[-1][rng.choice([slot for slot in range(3) if layers[-1][slot] == "."])] = "#"
+        rows = ["".join(layer) for layer in layers]
+        if len(rows) == height and margin_mm(rows) >= least_margin_mm:
+            return rows
+
+
+def tipping_pile(rng: random.Random, outside_mm: float = 1) -> Scene:
+    """A legal tower whose upper part has been slid until its centre of mass lies this far outside its support."""
+    while True:
+        layers = legal_tower(rng.randint(18, 28), rng)
+        narrow = [number for number, layer in enumerate(layers[:-2]) if layer in (".#.", "##.", ".##")]
+        if narrow:
+            break
+    cut = rng.choice(narrow)
+    side = {".#.": rng.choice((-1, 1)), "##.": 1, ".##": -1}[layers[cut]]  # towards the missing piece
+    poses = lay_out(tower(layers), 0).poses
+    centres = np.array([pose.at for pose in poses]) / MM
+    above, across = centres[:, 2] > THICKNESS_MM * (cut + 1), 0 if cut % 2 else 1
+    centres[above, across] += side * (WIDTH_MM / 2 + outside_mm) - centres[above, across].mean()
+    return singles(centres.tolist(), [math.degrees(pose.yaw) for pose in poses])
+
+
+def singles(centres_mm: Sequence[Sequence[float]], yaws_deg: Sequence[float], head: str = IDEAL) -> Scene:
+    rows = zip(centres_mm, yaws_deg, strict=True)
+    text = "".join(f"[[piece]]\nat_mm = {list(at)}\nturn_deg = [0, 0, {yaw}]\n" for at, yaw in rows)
+    return parse_scene(head + text)
+
+
+def forest(towers: int) -> Scene:
+    """A fresh tower to play on, and others beside it, to make so many."""
+    poses = lay_out(tower(FRESH), 0).poses
+    centres = [
+        [pose.at[0] / MM + 200 * n, pose.at[1] / MM, pose.at[2] / MM] for n in range(1, towers) for pose in poses
+    ]
+    return singles(
+        centres, [math.degrees(pose.yaw) for pose in poses] * (towers - 1), f"[tower]\nlayers = {list(FRESH)}\n"
+    )

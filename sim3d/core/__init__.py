@@ -1,0 +1,1 @@
+"""Turns, chance, events, views and recordings. It knows no family of games."""

@@ -1,0 +1,14 @@
+"""How a family of games differs, for the parts of the program that serve every game alike."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str  # by which the window finds its presenter
+    replay: Callable[..., Any]  # makes a `Replay` of a recording
+    observe: Callable[[Any], Any] | None = None  # a view as numbers, for learning. By default its facts are hashed
+    checks: tuple[Callable[..., None], ...] = ()  # for conformance; each is given a game's positions, and a generator
+    undo: bool = True

@@ -1,0 +1,48 @@
+"""The installed games: ours and anybody's, through the entry-point group `sushi_table.games`."""
+
+import functools
+import sys
+from importlib.metadata import EntryPoint, entry_points
+
+from sim3d.core.game import Game
+from sim3d.system.errors import BadInput, unknown
+
+_NAMES: dict[type[Game], str] = {}
+
+
+@functools.cache
+def _entries() -> dict[str, EntryPoint]:
+    return {entry.name: entry for entry in sorted(entry_points(group="sushi_table.games"), key=lambda e: e.name)}
+
+
+@functools.cache
+def find_game(name: str) -> type[Game]:
+    entry = _entries().get("-".join(name.lower().replace("_", " ").split()))
+    if entry is None:
+        raise unknown("game", name, _entries())
+    try:
+        game: type[Game] = entry.load()
+    except (ImportError, AttributeError, SyntaxError) as error:
+        raise BadInput(f"The game {entry.name} cannot be loaded from {entry.value}: {error}.") from error
+    _NAMES[game] = entry.name
+    return game
+
+
+def name_of(game: type[Game]) -> str:
+    """By which another process finds it."""
+    return _NAMES.get(game, game.id)
+
+
+def game_ids() -> list[str]:
+    return list(_entries())
+
+
+def all_games() -> list[type[Game]]:
+    """One broken plug-in does not take the others with it."""
+    games = []
+    for name in _entries():
+        try:
+            games.append(find_game(name))
+        except BadInput as error:
+            print(f"sushi: {error}", file=sys.stderr)
+    return games

@@ -1,1 +1,0 @@
-"""Turns, chance, views, scenes and recordings. Imports neither pybullet nor Panda3D."""

@@ -1,1 +1,0 @@
-"""What games without a fall share: cards and their secrets, views, and the table as data."""

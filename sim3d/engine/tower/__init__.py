@@ -1,1 +1,0 @@
-"""What games on a three-wide tower, and their strategies, have in common."""

@@ -1,0 +1,1 @@
+"""What some games share: their moves, their events, their views and their hand's tasks."""

@@ -1,0 +1,165 @@
+"""What the heap games share: a piece is lifted or slid out, and set down wherever there is something under it."""
+
+import math
+import random
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from sim3d.core.family import Family
+from sim3d.core.game import Known
+from sim3d.core.match import View
+from sim3d.core.moves import Move
+from sim3d.families.heap.moves import Put, Steer, beyond_the_hand, parse_move
+from sim3d.families.heap.tasks import Guiding, Putting
+from sim3d.families.stacking.events import Deed, Handled, Loss
+from sim3d.families.stacking.game import StackingGame
+from sim3d.families.stacking.layout import Handle, Layout
+from sim3d.physics.steering import Pinch, Spot
+from sim3d.physics.task import Task
+from sim3d.piles.film import Frame, as_frame
+from sim3d.piles.footprints import is_uncovered, supports
+from sim3d.piles.geometry import MM, Pose, turned
+from sim3d.piles.pile import Outcome
+from sim3d.piles.sight import Sighting, pile_from, sight
+from sim3d.replay.pile import PileReplay
+
+SLIDING_SPEED = 0.15
+MAX_MISHAPS = 3  # in a bot's turn, which might otherwise never end
+
+
+@dataclass(frozen=True)
+class HeapView(View):
+    pieces: tuple[Sighting, ...]
+    scores: tuple[int, ...]
+    mishaps: int  # this turn's moves that placed nothing
+    committed: int | None  # the piece that the mover has begun to take
+
+
+class HeapGame(StackingGame):
+    """What is legal is judged from the pieces as they are seen, so that a player can always tell."""
+
+    game_family = Family("heap", PileReplay)
+    unit = "placed"
+    pinch_n: ClassVar[float | None] = None  # the usual, if it is played with chopsticks
+    pieces: tuple[Sighting, ...] = ()
+    mishaps = 0
+    committed: int | None = None
+
+    def open(self, first: int) -> None:
+        self.look()
+        super().open(first)
+
+    def look(self) -> None:
+        self.pieces = sight(self.setup.scene, self.pile, range(len(self.pile.poses)))
+
+    @property
+    def frame(self) -> Frame:
+        return as_frame([piece.pose for piece in self.pieces])
+
+    def begin_turn(self) -> None:
+        self.mishaps, self.committed = 0, None
+
+    # What a game defines
+
+    @abstractmethod
+    def untouchable(self, piece: Sighting) -> str | None:
+        """Why this piece may not be taken now."""
+
+    @abstractmethod
+    def landing(self, piece: Sighting) -> tuple[int, Sighting]:
+        """The layer that it must join, and a piece of the layer beneath that."""
+
+    def counts(self, piece: Sighting) -> bool:
+        """Whether a piece that has come to rest in its layer is where it should be."""
+        return True
+
+    def missed(self, seat: int, before: Sighting, outcome: Outcome) -> None:
+        """Nothing has fallen, but the piece is not in its layer."""
+        self.tell(Handled(seat, Deed.LET_GO, before.topping))
+        if self.mishaps >= MAX_MISHAPS and not self.setup.players[seat].person:
+            self.lose(seat, f"missed {MAX_MISHAPS} times in a turn")
+
+    @property
+    def best_score(self) -> int:
+        return len(self.pile.poses)
+
+    # Moves
+
+    def refusal(self, seat: int, move: Move) -> str | None:
+        size = self.setup.scene.size
+        if not isinstance(move, Put | Steer):
+            return f"{move} is not a move in {self.title}."
+        if move.piece not in range(len(self.pieces)):
+            return f"There is no piece {move.piece!r}."
+        if not self.pinch_n and (move.pinch_n is not None or move.grip_mm):
+            return "A grip and a pinch are for chopsticks, and this game is played with the fingers."
+        if fault := self.untouchable(self.pieces[move.piece]) or beyond_the_hand(move, size[0] / MM):
+            return fault
+        if isinstance(move, Put) and move.slide_deg is None and not is_uncovered(self.frame, size, move.piece):
+            return "That piece is covered. Say which way it slides out, such as: sliding 90."
+        if isinstance(move, Put) and not self.spot(move.piece, move.x_mm, move.y_mm, move.yaw_deg).on:
+            return f"A piece put there would not come to rest on layer {self.landing(self.pieces[move.piece])[0] - 1}."
+        return None
+
+    def spot(self, piece: int, x_mm: float, y_mm: float, yaw_deg: float) -> Spot:
+        size, turn = self.setup.scene.size, turned(yaw=math.radians(yaw_deg))
+        layer, beneath = self.landing(self.pieces[piece])
+        on = supports(self.frame, size, Pose((x_mm * MM, y_mm * MM, (layer - 0.5) * size[2]), turn), piece)
+        z = max(self.pile.poses[other].at[2] for other in on or (beneath.number,)) + size[2]
+        return Spot("here", Pose((x_mm * MM, y_mm * MM, z), turn), on)
+
+    def parse(self, seat: int, text: str) -> Move:
+        return parse_move(text)
+
+    def task(self, seat: int, move: Move) -> Task:
+        assert isinstance(move, Put | Steer)
+        pinch = Pinch(move.pinch_n or self.pinch_n, move.grip_mm * MM) if self.pinch_n else None
+        if isinstance(move, Put):
+            spot = self.spot(move.piece, move.x_mm, move.y_mm, move.yaw_deg)
+            return Putting(move.piece, math.radians(move.slide_deg or 0), SLIDING_SPEED, spots=(spot,), pinch=pinch)
+        piece = self.pieces[move.piece]
+        beneath = self.landing(piece)[1]
+        start = self.spot(move.piece, beneath.x_mm, beneath.y_mm, piece.yaw_deg)
+        return Guiding(move.piece, spots=(Spot("here", start.pose, ()),), pinch=pinch)
+
+    def judge(self, seat: int, move: Put | Steer, outcome: Outcome) -> None:
+        before = self.pieces[move.piece]
+        layer = self.landing(before)[0]
+        self.look()
+        after = self.pieces[move.piece]
+        if outcome.fell_s is not None:
+            self.tell(Handled(seat, Deed.MOVED, before.topping))
+            self.lose(seat, Loss.TOPPLED)
+        elif after.layer == layer and self.counts(after):
+            self.award(seat)
+            self.tell(Handled(seat, Deed.PUT, before.topping, str(layer)))
+            self.next_turn()
+        elif after.z_mm > before.z_mm + self.setup.scene.pieces.size_mm[2] / 2 and not outcome.dropped:
+            self.lose(seat, Loss.ASKEW)
+        else:
+            self.mishaps += 1
+            self.missed(seat, before, outcome)
+
+    # What the players know
+
+    def view(self, common: Known) -> HeapView:
+        return HeapView(
+            **vars(common), pieces=self.pieces, scores=self.scores, mishaps=self.mishaps, committed=self.committed
+        )
+
+    @classmethod
+    def imagine(cls, view: HeapView, rng: random.Random) -> Self:
+        game = cls(view.setup, pile_from(view.setup.scene, view.pieces, rng))
+        game.pieces, game.scores, game.mishaps, game.committed = view.pieces, view.scores, view.mishaps, view.committed
+        return game
+
+    @classmethod
+    def layout(cls, view: HeapView) -> Layout:
+        game, handles = cls.imagine(view, random.Random(0)), {}
+        for piece in view.pieces:
+            refusal = game.untouchable(piece)
+            label = piece.topping.capitalize() + (f", layer {piece.layer}" if not cls.pinch_n and piece.layer else "")
+            handles[piece.number] = Handle(label, refusal, drag=None if refusal else Steer(piece.number))
+        parts: dict[str, Any] = {"prompt": "Move a piece"} | game.describe()
+        return Layout(handles=handles, scores=view.scores, unit=cls.unit, pinch_n=cls.pinch_n, **parts)

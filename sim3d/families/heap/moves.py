@@ -1,0 +1,64 @@
+"""The moves of a heap game, and their text."""
+
+import re
+from dataclasses import dataclass
+
+from sim3d.core.moves import Guided, Move
+from sim3d.families.stacking.phrases import PINCH, parse_path, path_fault, path_text, pinch_fault, pinch_text
+from sim3d.system.errors import IllegalMove
+from sim3d.system.numbers import NUMBER, number, within
+
+
+@dataclass(frozen=True)
+class Put(Move):
+    """Set a piece down with its middle at a point. One that is covered is first slid out towards `slide_deg`."""
+
+    piece: int
+    x_mm: float
+    y_mm: float
+    yaw_deg: float
+    slide_deg: float | None = None
+    grip_mm: float = 0.0
+    pinch_n: float | None = None
+
+    def __str__(self) -> str:
+        slide = "" if self.slide_deg is None else f" sliding {number(self.slide_deg)}"
+        place = f"at {number(self.x_mm)},{number(self.y_mm)} turned {number(self.yaw_deg)}"
+        return f"put {self.piece} {place}{slide}{_grip_text(self)}"
+
+
+@dataclass(frozen=True)
+class Steer(Guided):
+    piece: int
+
+    def __str__(self) -> str:
+        return f"drag {self.piece}{_grip_text(self)}{path_text(self.path)}"
+
+
+def _grip_text(move: Put | Steer) -> str:
+    return (f" gripped at {number(move.grip_mm)} mm" if move.grip_mm else "") + pinch_text(move.pinch_n)
+
+
+def beyond_the_hand(move: Put | Steer, length_mm: float) -> str | None:
+    if not within(move.grip_mm, -length_mm / 2, length_mm / 2):
+        return f"The grip must be on the piece: within {length_mm / 2:g} mm of its middle."
+    if isinstance(move, Steer):
+        return pinch_fault(move.pinch_n) or path_fault(move.path)
+    if not all(within(value, -1e5, 1e5) for value in (move.x_mm, move.y_mm, move.yaw_deg, move.slide_deg or 0)):
+        return "A piece's place and turn are numbers, in millimetres and degrees."
+    return pinch_fault(move.pinch_n)
+
+
+_GRIP = rf"(?: gripped at {NUMBER} ?mm)?{PINCH}"
+_PUT = re.compile(rf"put (\d{{1,4}}) at {NUMBER}, ?{NUMBER}(?: turned {NUMBER})?(?: sliding {NUMBER})?{_GRIP}")
+_STEER = re.compile(rf"drag (\d{{1,4}}){_GRIP}(?: (.*))?")
+
+
+def parse_move(text: str) -> Move:
+    if found := _PUT.fullmatch(text.lower()):
+        x, y, yaw, slide, grip, pinch = (None if part is None else float(part) for part in found.groups()[1:])
+        return Put(int(found[1]), x or 0.0, y or 0.0, yaw or 0.0, slide, grip or 0.0, pinch)
+    if found := _STEER.fullmatch(text.lower()):
+        pinch = float(found[3]) if found[3] else None
+        return Steer(int(found[1]), path=parse_path(found[4] or ""), grip_mm=float(found[2] or 0), pinch_n=pinch)
+    raise IllegalMove(f"Cannot read the move {text!r:.60}. Moves look like 'put 12 at 3.5,-2 turned 90'.")

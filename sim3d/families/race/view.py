@@ -1,0 +1,61 @@
+"""What a racer knows, and what happens to them."""
+
+from dataclasses import dataclass
+
+from sim3d.core.events import Event, Touch
+from sim3d.core.match import View
+from sim3d.families.race.lane import stands
+from sim3d.piles.sight import Sighting
+
+
+@dataclass(frozen=True)
+class Progress:
+    """One seat's race, up to some moment."""
+
+    clock_s: float
+    pieces: tuple[Sighting, ...]
+    placings: int = 0
+    finished: bool = False
+
+    @property
+    def standing(self) -> list[Sighting]:
+        return [piece for piece in self.pieces if stands(piece)]
+
+
+@dataclass(frozen=True)
+class RaceView(View):
+    progress: tuple[Progress, ...]  # by seat. A rival's is as it stood at this seat's clock
+
+
+@dataclass(frozen=True)
+class Track:
+    """One seat's part of a race, as that seat knows it."""
+
+    pieces: range
+    bounds: tuple[tuple[float, float], tuple[float, float]]  # in mm: where they may be stood
+    clock_s: float
+    standing: tuple[int, ...]
+    ends: tuple[int, ...]  # that may be pushed; none until all stand
+
+
+@dataclass(frozen=True)
+class Placed(Event):
+    stood: bool  # or else put back
+
+    @property
+    def wording(self) -> str:
+        return "stood a piece" if self.stood else "put a piece back"
+
+
+class Knocked(Event):
+    wording = "knocked something over"
+
+
+@dataclass(frozen=True)
+class Pushed(Event):
+    left: int  # standing
+    touch = Touch.PUSH
+
+    @property
+    def wording(self) -> str:
+        return "pushed, and {left} stayed up" if self.left else "toppled them all"

@@ -1,0 +1,52 @@
+"""What the texts of tower and heap moves share: a pinch, and a hand's path."""
+
+import itertools
+import re
+
+from sim3d.physics.steering import MAX_PINCH_N, MIN_PINCH_N, TICKS_PER_S, Aim
+from sim3d.system.errors import IllegalMove
+from sim3d.system.numbers import NUMBER, number, within
+
+MAX_PATH_S = 3600
+PINCH = rf"(?: with {NUMBER} ?n)?"
+_AIM = re.compile(rf"{NUMBER},{NUMBER},{NUMBER}(!)?(?:\*(\d{{1,6}}))?")
+
+
+def pinch_text(newtons: float | None) -> str:
+    return "" if newtons is None else f" with {number(newtons)} N"
+
+
+def pinch_fault(newtons: float | None) -> str | None:
+    if newtons is None or within(newtons, MIN_PINCH_N, MAX_PINCH_N):
+        return None
+    return f"Chopsticks pinch with {MIN_PINCH_N} to {MAX_PINCH_N:g} N, not {newtons!r}."
+
+
+def path_text(path: tuple[Aim, ...]) -> str:
+    words = []
+    for aim, run in itertools.groupby(path):
+        ticks = len(list(run))
+        numbers = ",".join(map(number, (aim.x_mm, aim.y_mm, aim.turn_deg)))
+        words.append(f" {numbers}" + "!" * aim.release + (f"*{ticks}" if ticks > 1 else ""))
+    return "".join(words)
+
+
+def path_fault(path: tuple[Aim, ...]) -> str | None:
+    if len(path) > MAX_PATH_S * TICKS_PER_S:
+        return f"A drag may last up to {MAX_PATH_S} seconds."
+    for aim in path:
+        if not isinstance(aim, Aim) or not all(within(v, -1e6, 1e6) for v in (aim.x_mm, aim.y_mm, aim.turn_deg)):
+            return f"A drag's path is made of aims on the table, not {aim!r:.80}."
+    return None
+
+
+def parse_path(text: str) -> tuple[Aim, ...]:
+    path: list[Aim] = []
+    for word in text.split():
+        found = _AIM.fullmatch(word)
+        if not found:
+            raise IllegalMove(f"Cannot read {word!r:.40} in a drag. An aim looks like '12.5,0,0', or '12.5,0,0*30'.")
+        path += [Aim(float(found[1]), float(found[2]), float(found[3]), bool(found[4]))] * int(found[5] or 1)
+        if len(path) > MAX_PATH_S * TICKS_PER_S:
+            raise IllegalMove(f"A drag may last up to {MAX_PATH_S} seconds.")
+    return tuple(path)

@@ -1,0 +1,1 @@
+"""Games on a three-wide tower, whose pieces lie in slots."""

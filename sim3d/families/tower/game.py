@@ -1,0 +1,283 @@
+"""What the games at a three-wide tower share: tapping, pulling, stacking, and who answers for a fall."""
+
+import functools
+import math
+import random
+from dataclasses import fields
+from typing import Any, ClassVar, Self
+
+from sim3d.core.family import Family
+from sim3d.core.game import Known, Setup
+from sim3d.core.match import View
+from sim3d.core.moves import Move
+from sim3d.core.options import Option
+from sim3d.families.stacking.events import Deed, Felt, Handled, Loss
+from sim3d.families.stacking.game import StackingGame
+from sim3d.families.stacking.layout import Handle, Layout
+from sim3d.families.tower.moves import (
+    ASIDE,
+    WAYS,
+    Drag,
+    Pull,
+    Restack,
+    Slot,
+    Tap,
+    action_of,
+    beyond_the_hand,
+    parse_move,
+)
+from sim3d.families.tower.observing import slot_rows
+from sim3d.families.tower.safe import safe_pieces
+from sim3d.families.tower.stack import Layer, Stack
+from sim3d.families.tower.tasks import Dragging, Pulling, Tapping
+from sim3d.families.tower.view import MAX_TAPS, TowerView, imagine_pile, see
+from sim3d.physics.steering import Pinch, Spot
+from sim3d.physics.task import Task
+from sim3d.piles.geometry import MM, Pose, add, towards, turned
+from sim3d.piles.pile import Outcome, Pile
+from sim3d.piles.scene import Topping
+from sim3d.replay.pile import PileReplay
+
+COMMITS = 5 * MM
+MAX_TRIES = MAX_TAPS + 3
+LOOSE_MM = {False: 0.4, True: 1.0}  # the slip that counts as loose, for a light tap and for a firm one
+PINCH_N = 0.6  # holds a piece level by its end
+STRICT_TOP = Option("strict_top", False, "Strict top", "The layer under an unfinished top layer is protected too.")
+HOUSE_RULES = """\
+- **House rule:** before you choose, you may tap pieces to feel which are loose. A tap is a real push, and can topple
+  the tower. Bots get 12 taps a turn, and are to blame if three more tries do not get a piece out.
+- **House rule:** a piece that you have slid 5 mm is the one you must take.
+- **House rule:** the tower has fallen when a piece that you are not holding drops by more than half a layer. It is on
+  your head until everything has been still for half a second.
+"""
+
+TowerMove = Tap | Pull | Drag | Restack
+
+
+@functools.cache
+def _taps(slot: Slot) -> list[Tap]:
+    return [Tap(slot), Tap(slot, firm=True)]
+
+
+@functools.cache
+def _pulls(slot: Slot, ways: tuple[str, ...], places: tuple[str, ...]) -> list[Pull]:
+    """Making hundreds of moves anew would cost more than a tap's physics."""
+    return [pull for way in ways for to in places if not beyond_the_hand(pull := Pull(slot, way, to))]
+
+
+class TowerGame(StackingGame):
+    game_family = Family("tower", PileReplay, observe=slot_rows)
+    scene, unit = "tower", "stacked"
+    viewed_as: ClassVar[type[TowerView]] = TowerView  # each of its own fields is an attribute of the game
+    stacks: ClassVar[bool] = True  # a piece that is pulled goes on top
+
+    die: str | None = None
+    committed: Slot | None = None
+    taps: tuple[Felt, ...] = ()
+    tries = 0
+    restacking = False  # the mover must stack what is set aside
+
+    def __init__(self, setup: Setup, pile: Pile) -> None:
+        super().__init__(setup, pile)
+        self.stack = Stack.of(setup.scene)
+        self.set_aside: tuple[int, ...] = ()
+        self.turn_began = pile
+
+    def begin_turn(self) -> None:
+        self.begin_choice()
+        if not self.eligible():
+            self.lose(self.mover, "had no piece to take")
+
+    def begin_choice(self) -> None:
+        self.die, self.committed, self.taps, self.tries = None, None, (), 0
+        self.turn_began = self.pile
+
+    # What a game changes
+
+    def untouchable(self, slot: Slot, piece: int) -> str | None:
+        """Why this piece may not be taken now."""
+        top = len(self.stack.layers)
+        if self.restacking:
+            return None if slot == ASIDE else "Stack the piece that was set aside."
+        if self.committed:
+            return None if slot == self.committed else f"You have begun on {self.committed}, so you must take it."
+        if slot.layer == top:
+            return "The top layer may not be taken."
+        if slot.layer == top - 1 and self.setup.options.get("strict_top") and None in self.stack.layers[-1]:
+            return "The layer under an unfinished top is protected."
+        return None
+
+    def goes_aside(self, seat: int, piece: int) -> int | None:
+        """If the piece goes to the table and not to the top, how many lie before that seat already."""
+        return None
+
+    def placed(self, seat: int, piece: int, slot: Slot) -> None:
+        """The piece that was at the slot has come to rest where it should."""
+        self.award(seat)
+        self.tell_of(seat, Deed.STACKED, piece, slot)
+        self.next_turn()
+
+    # Moves
+
+    @property
+    def best_score(self) -> int:
+        return 2 * len(self.pile.poses)
+
+    @property
+    def pinch_n(self) -> float | None:
+        return PINCH_N if self.setup.options.get("chopsticks") else None
+
+    def topping(self, piece: int) -> Topping:
+        return self.setup.scene.topping_of(self.pile.toppings[piece])
+
+    def tell_of(self, seat: int, deed: Deed, piece: int, slot: Slot) -> None:
+        self.tell(Handled(seat, deed, self.topping(piece).name, str(slot) if slot.layer else ""))
+
+    def piece_of(self, move: TowerMove) -> int | None:
+        if isinstance(move, Restack) or move.slot == ASIDE:
+            return self.set_aside[-1] if self.restacking else None
+        return self.stack.get(move.slot) if isinstance(move.slot, Slot) else None
+
+    def eligible(self) -> list[Slot]:
+        return [slot for slot, piece in self.stack if not self.untouchable(slot, piece)]
+
+    def places(self) -> list[str]:
+        return [slot.place for slot in self.stack.open_slots()]
+
+    def may_tap(self, seat: int) -> bool:
+        return not (self.committed or self.restacking) and (self.setup.players[seat].person or self.tries < MAX_TAPS)
+
+    def moves(self, seat: int) -> list[Move]:
+        if self.restacking:
+            return [*map(Restack, self.places())]
+        slots, ways, places = self.eligible(), WAYS[:2] if self.pinch_n else WAYS, tuple(self.places())
+        taps = [tap for slot in slots for tap in _taps(slot)] if self.may_tap(seat) else []
+        return [*taps, *(pull for slot in slots for pull in _pulls(slot, ways, places))]
+
+    def action_count(self) -> int:
+        """A tower has at most a layer for each piece."""
+        return action_of(Tap(Slot(len(self.pile.poses) + 1, "a")))
+
+    def actions(self, seat: int) -> dict[int, Move]:
+        return {action_of(move): move for move in self.moves(seat)}
+
+    def refusal(self, seat: int, move: Move) -> str | None:
+        if not isinstance(move, TowerMove):
+            return f"{move} is not a move in {self.title}."
+        slot, piece = ASIDE if isinstance(move, Restack) else move.slot, self.piece_of(move)
+        if piece is None or (slot == ASIDE and isinstance(move, Pull)):
+            return "No piece is waiting to be stacked again." if slot == ASIDE else f"There is no piece at {slot}."
+        if isinstance(move, Tap) and not self.may_tap(seat):
+            return "No more taps this turn: pull a piece."
+        if isinstance(move, Pull | Restack) and move.to not in self.places():
+            return f"The piece must go to {' or '.join(self.places())} on top, not {move.to!r}."
+        if isinstance(move, Pull | Drag) and move.pinch_n is not None and not self.pinch_n:
+            return "A pinch is for chopsticks, and this game is played with the fingers."
+        if isinstance(move, Pull) and move.way == "sideways" and self.pinch_n:
+            return "Chopsticks take a piece forward or back."
+        return self.untouchable(slot, piece) or beyond_the_hand(move)
+
+    def parse(self, seat: int, text: str) -> Move:
+        return parse_move(text)
+
+    def task(self, seat: int, move: Move) -> Task:
+        assert isinstance(move, TowerMove)
+        piece = self.piece_of(move)
+        assert piece is not None
+        scene, pile, stack = self.setup.scene, self.pile, self.stack
+        if isinstance(move, Tap):
+            return Tapping(piece, stack.heading(pile, move.slot, "forward"), move.firm)
+        if isinstance(move, Restack):
+            return Pulling(piece, 0.0, 0.08, spots=(stack.spot(scene, pile, move.to, piece),))
+        pinch, lying = Pinch(move.pinch_n or self.pinch_n) if self.pinch_n else None, self.goes_aside(seat, piece)
+        tray = None if lying is None else self.tray(seat, lying)
+        if isinstance(move, Drag):
+            spots = (tray,) if tray else tuple(stack.spot(scene, pile, to, piece) for to in self.places())
+            return Dragging(piece, spots=spots, pinch=pinch)
+        spot = tray or stack.spot(scene, pile, move.to, piece, move.shift_mm * MM)
+        return Pulling(
+            piece, stack.heading(pile, move.slot, move.way), move.speed_mm_s * MM, spots=(spot,), pinch=pinch
+        )
+
+    def tray(self, seat: int, lying: int) -> Spot:
+        """The seats are round the tower, the first towards where the camera starts. Each fills rows outwards."""
+        (length, width, thickness), count = self.setup.scene.size, max(len(self.everyone), 2)
+        outward, across = math.radians(-58) + math.tau * (0.25 - seat / count), 8 if count < 5 else 5
+        row, place = divmod(lying, across)
+        at = add((0.0, 0.0, thickness / 2), towards(outward), length * (2.6 + 1.12 * row))
+        at = add(
+            at,
+            towards(outward + math.pi / 2),
+            ((place + 1) // 2 * (1 if place % 2 else -1) - (across + 1) % 2 / 2) * width * 1.2,
+        )
+        return Spot("aside", Pose(at, turned(yaw=outward)), ())
+
+    def judge(self, seat: int, move: TowerMove, outcome: Outcome) -> None:
+        slot, piece = ASIDE if isinstance(move, Restack) else move.slot, self.piece_of(move)
+        assert piece is not None
+        self.tries += 1
+        if outcome.fell_s is not None:
+            self.tell_of(seat, Deed.TAPPED if isinstance(move, Tap) else Deed.PULLED, piece, slot)
+            self.lose(seat, Loss.DROPPED if outcome.dropped else Loss.TOPPLED)
+        elif outcome.spot:
+            if outcome.spot != "aside":
+                self.stack = self.stack.topped(outcome.spot, piece)
+            self.stack = self.stack.without(slot) if slot.layer else self.stack
+            self.set_aside = self.set_aside[: None if slot.layer else -1] + (piece,) * (outcome.spot == "aside")
+            self.placed(seat, piece, slot)
+        elif isinstance(move, Tap):
+            felt = Felt(seat, piece, str(slot), move.firm, outcome.slip_mm, outcome.slip_mm >= LOOSE_MM[move.firm])
+            self.taps += (felt,)
+            self.tell(felt)
+        else:
+            self.tell_of(seat, Deed.LOST_HOLD if outcome.dropped else Deed.LET_GO, piece, slot)
+            if slot.layer and math.dist(self.pile.poses[piece].at, self.turn_began.poses[piece].at) >= COMMITS:
+                self.committed = slot
+            if self.tries >= MAX_TRIES and not self.setup.players[seat].person:
+                self.lose(seat, f"reached the cap of {MAX_TRIES} tries without stacking a piece")
+
+    # What the players know
+
+    def starred_pieces(self) -> tuple[int, ...]:
+        return tuple(sorted(safe_pieces(self.setup.scene, self.pile, map(self.stack.__getitem__, self.eligible()))))
+
+    def built_layers(self) -> tuple[Layer, ...]:
+        return self.stack.layers
+
+    @classmethod
+    @functools.cache
+    def _shared(cls) -> list[str]:
+        others = {field.name for field in fields(View)} | {"pieces", "aside"}
+        return [field.name for field in fields(cls.viewed_as) if field.name not in others]
+
+    def view(self, common: Known) -> TowerView:
+        scene, shared = self.setup.scene, {name: getattr(self, name) for name in self._shared()}
+        aside = see(((ASIDE, piece) for piece in self.set_aside), self.pile, scene)
+        return self.viewed_as(**vars(common), **shared, pieces=see(self.stack, self.pile, scene), aside=aside)
+
+    @classmethod
+    def imagine(cls, view: Any, rng: random.Random) -> Self:
+        game = cls(view.setup, imagine_pile(view, rng))
+        game.stack, game.set_aside = view.stack, tuple(piece.number for piece in view.aside)
+        vars(game).update({name: getattr(view, name) for name in cls._shared()})
+        return game
+
+    @classmethod
+    def layout(cls, view: TowerView) -> Layout:
+        game = cls.imagine(view, random.Random(0))  # what may be touched depends on nothing unseen
+        game.resume(view)
+        felt, handles = {tap.piece: tap for tap in view.taps}, {}
+        for slot, piece in [*game.stack, *((ASIDE, piece) for piece in game.set_aside[-1:] if game.restacking)]:
+            label = f"{game.topping(piece).name.capitalize()} {slot if slot.layer else ''}".strip()
+            if refusal := game.untouchable(slot, piece):
+                handles[piece] = Handle(label, refusal)
+            else:
+                light, firm = (Tap(slot, firm) if game.may_tap(game.mover) else None for firm in (False, True))
+                handles[piece] = Handle(label, None, light, firm, Drag(slot), felt.get(piece))
+        parts: dict[str, Any] = {
+            "prompt": "Take any piece below the top",
+            "status": f"{len(game.stack.layers)} layers",
+        } | game.describe()
+        if view.committed:
+            parts["prompt"] = f"Finish taking {view.committed}"
+        return Layout(handles=handles, scores=view.scores, unit=cls.unit, pinch_n=game.pinch_n, **parts)

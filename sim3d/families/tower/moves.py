@@ -1,0 +1,138 @@
+"""The moves of a tower game, and their text."""
+
+import re
+from dataclasses import dataclass
+
+from sim3d.core.moves import Guided, Move
+from sim3d.families.stacking.phrases import PINCH, parse_path, path_fault, path_text, pinch_fault, pinch_text
+from sim3d.physics.steering import MAX_PULL_MM_S
+from sim3d.system.errors import IllegalMove
+from sim3d.system.numbers import NUMBER, number, within
+
+PLACES = "abc"
+WAYS = ("forward", "back", "sideways")
+STANDARD_MM_S = 80
+MIN_PULL_MM_S = 5
+MAX_SHIFT_MM = 10
+
+
+@dataclass(frozen=True, order=True)
+class Slot:
+    """A place in the tower, written like `5b`: layers count from 1 at the bottom, and `b` is the middle."""
+
+    layer: int
+    place: str
+
+    def __str__(self) -> str:
+        return f"{self.layer}{self.place}"
+
+
+ASIDE = Slot(0, "a")  # on the table
+
+
+@dataclass(frozen=True)
+class Tap(Move):
+    """Push a piece along its length to feel it, and put it back. The turn goes on."""
+
+    slot: Slot
+    firm: bool = False
+
+    def __str__(self) -> str:
+        return f"tap {self.slot}" + (" firmly" if self.firm else "")
+
+
+@dataclass(frozen=True)
+class Pull(Move):
+    """Draw a piece out and stack it on top, at the place `to`, moved `shift_mm` forward along its length."""
+
+    slot: Slot
+    way: str
+    to: str
+    speed_mm_s: float = STANDARD_MM_S
+    shift_mm: float = 0
+    pinch_n: float | None = None  # of chopsticks; None for the usual
+
+    def __str__(self) -> str:
+        speed = f" at {number(self.speed_mm_s)} mm/s" if self.speed_mm_s != STANDARD_MM_S else ""
+        shift = f" shifted {number(self.shift_mm)} mm" if self.shift_mm else ""
+        return f"pull {self.slot} {self.way}{speed} to {self.to}{shift}{pinch_text(self.pinch_n)}"
+
+
+@dataclass(frozen=True)
+class Drag(Guided):
+    """Steer a piece by hand. It may end stacked, or be let go while still in the tower."""
+
+    slot: Slot
+
+    def __str__(self) -> str:
+        return f"drag {self.slot}{pinch_text(self.pinch_n)}{path_text(self.path)}"
+
+
+@dataclass(frozen=True)
+class Restack(Move):
+    """Stack the piece that was last set aside. By hand, that is a drag of `0a`."""
+
+    to: str
+
+    def __str__(self) -> str:
+        return f"restack to {self.to}"
+
+
+ACTIONS_PER_SLOT = 2 + len(WAYS) * len(PLACES)
+
+
+def action_of(move: Move) -> int:
+    """A standard move's number: the three restacks, and then for each slot its two taps and its nine pulls."""
+    if isinstance(move, Restack):
+        return PLACES.index(move.to)
+    assert isinstance(move, Tap | Pull)
+    slot = (move.slot.layer - 1) * len(PLACES) + PLACES.index(move.slot.place)
+    kind = move.firm if isinstance(move, Tap) else 2 + WAYS.index(move.way) * len(PLACES) + PLACES.index(move.to)
+    return len(PLACES) + slot * ACTIONS_PER_SLOT + kind
+
+
+def beyond_the_hand(move: Move) -> str | None:
+    """Why no hand could make this move on any tower; None if one could."""
+    if isinstance(move, Pull):
+        if move.way not in WAYS:
+            return f"A piece is pulled forward, back or sideways, not {move.way!r}."
+        if move.way == "sideways" and move.slot.place == "b":
+            return "Only a side piece can be pulled sideways."
+        if not within(move.speed_mm_s, MIN_PULL_MM_S, MAX_PULL_MM_S):
+            return f"The hand pulls at {MIN_PULL_MM_S} to {MAX_PULL_MM_S} mm/s, not {move.speed_mm_s!r}."
+        if not within(move.shift_mm, -MAX_SHIFT_MM, MAX_SHIFT_MM):
+            return f"A piece may be shifted by up to {MAX_SHIFT_MM} mm, not {move.shift_mm!r}."
+    if isinstance(move, Pull | Drag):
+        return pinch_fault(move.pinch_n) or (path_fault(move.path) if isinstance(move, Drag) else None)
+    return None
+
+
+_SLOT = r"(\d{1,4})([abc])"
+_TAP = re.compile(rf"tap {_SLOT}( firmly)?")
+_PULL = re.compile(rf"pull {_SLOT} (\w+)(?: at {NUMBER} ?mm/s)?(?: to ([abc]))?(?: shifted {NUMBER} ?mm)?{PINCH}")
+_DRAG = re.compile(rf"drag {_SLOT}{PINCH}(?: (.*))?")
+
+
+def parse_move(text: str) -> Move:
+    text = text.lower()
+    if found := _TAP.fullmatch(text):
+        return Tap(Slot(int(found[1]), found[2]), firm=bool(found[3]))
+    if found := _PULL.fullmatch(text):
+        slot = Slot(int(found[1]), found[2])
+        return Pull(
+            slot,
+            found[3],
+            found[5] or "a",
+            float(found[4] or STANDARD_MM_S),
+            float(found[6] or 0),
+            float(found[7]) if found[7] else None,
+        )
+    if found := _DRAG.fullmatch(text):
+        return Drag(
+            Slot(int(found[1]), found[2]),
+            path=parse_path(found[4] or ""),
+            pinch_n=float(found[3]) if found[3] else None,
+        )
+    if found := re.fullmatch("restack to ([abc])", text):
+        return Restack(found[1])
+    raise IllegalMove(f"Cannot read the move {text!r:.60}. Moves look like 'tap 5b firmly' or 'pull 5b forward to a'.")

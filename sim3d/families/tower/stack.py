@@ -1,0 +1,111 @@
+"""Which piece is in which slot of a tower, and what that means for a hand on the real pile."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import fmean
+
+from sim3d.families.tower.moves import PLACES, Slot
+from sim3d.physics.steering import Spot
+from sim3d.piles.geometry import MM, Pose, Vector, add, dot, reach, skew, towards, turned
+from sim3d.piles.pile import Pile
+from sim3d.piles.scene import Scene
+from sim3d.system.errors import BadInput
+
+PLACING_GAP = 1 * MM  # from the neighbour; any less and a trembling hand lands the piece on its edge
+
+Layer = tuple[int | None, ...]
+
+
+@dataclass(frozen=True)
+class Stack:
+    layers: tuple[Layer, ...]  # bottom first
+
+    @classmethod
+    def of(cls, scene: Scene) -> "Stack":
+        rows = list(scene.tower.layers)
+        while rows and not rows[-1].strip("."):
+            rows.pop()
+        if len(rows) < 2 or len(rows[0]) != len(PLACES) or not all(row.strip(".") for row in rows):
+            raise BadInput("This game needs a scene whose [tower] has two layers or more, of three slots, none empty.")
+        pieces = iter(range(len(scene.letters)))
+        return cls(tuple(tuple(None if letter == "." else next(pieces) for letter in row) for row in rows))
+
+    def __iter__(self) -> Iterator[tuple[Slot, int]]:
+        for number, layer in enumerate(self.layers, 1):
+            for place, piece in zip(PLACES, layer, strict=True):
+                if piece is not None:
+                    yield Slot(number, place), piece
+
+    def get(self, slot: Slot) -> int | None:
+        known = slot.layer in range(1, len(self.layers) + 1) and slot.place in tuple(PLACES)
+        return self.layers[int(slot.layer) - 1][PLACES.index(slot.place)] if known else None
+
+    def __getitem__(self, slot: Slot) -> int:
+        piece = self.get(slot)
+        if piece is None:
+            raise KeyError(slot)
+        return piece
+
+    def open_slots(self) -> list[Slot]:
+        """Where the next piece may go: the top layer is filled before another is begun."""
+        height = len(self.layers)
+        gaps = [Slot(height, place) for place, piece in zip(PLACES, self.layers[-1], strict=True) if piece is None]
+        return gaps or [Slot(height + 1, place) for place in PLACES]
+
+    def without(self, slot: Slot) -> "Stack":
+        return self._setting(slot, None)
+
+    def topped(self, place: str, piece: int) -> "Stack":
+        slot = Slot(self.open_slots()[0].layer, place)
+        return Stack(self.layers + ((None,) * len(PLACES),) * (slot.layer > len(self.layers)))._setting(slot, piece)
+
+    def _setting(self, slot: Slot, piece: int | None) -> "Stack":
+        layers = [list(layer) for layer in self.layers]
+        layers[slot.layer - 1][PLACES.index(slot.place)] = piece
+        return Stack(tuple(map(tuple, layers)))
+
+    def heading(self, pile: Pile, slot: Slot, way: str) -> float:
+        forward = _forward(slot.layer, pile.poses[self[slot]])
+        outward = _across(slot.layer, forward) + (math.pi if slot.place == "a" else 0)
+        return {"forward": forward, "back": forward + math.pi, "sideways": outward}[way]
+
+    def spot(self, scene: Scene, pile: Pile, to: str, held: int, shift: float = 0.0) -> Spot:
+        """Square on the layer beneath, wherever that has wandered, and clear of the neighbours."""
+        slot, (_, width, thickness) = Slot(self.open_slots()[0].layer, to), scene.size
+        pitch = width + PLACING_GAP
+        below = slot.layer - 1
+        beneath = {place: piece for place, piece in enumerate(self.layers[below - 1]) if piece is not None}
+        if len(beneath) > 1:
+            beneath = {place: piece for place, piece in beneath.items() if piece != held}
+        lying = fmean(_forward(below, pile.poses[piece]) for piece in beneath.values())
+        forward = _across(below, lying)
+        along, across = towards(forward), towards(lying)
+        middles = [add(pile.poses[piece].at, along, (1 - place) * pitch) for place, piece in beneath.items()]
+        x, y, z = (fmean(middle[axis] for middle in middles) for axis in range(3))
+        centre = add((x, y, z + thickness), along, shift)
+        offset = self._between_neighbours(scene, pile, slot, centre, across)
+        return Spot(slot.place, Pose(add(centre, across, offset), turned(yaw=forward)), tuple(beneath.values()))
+
+    def _between_neighbours(self, scene: Scene, pile: Pile, slot: Slot, centre: Vector, across: Vector) -> float:
+        width = scene.size[1]
+        place = PLACES.index(slot.place)
+        low, high = -math.inf, math.inf
+        for other, piece in enumerate(self.layers[-1] if slot.layer == len(self.layers) else ()):
+            if piece is not None:
+                pose = pile.poses[piece]
+                room = reach(pose, scene.size, across) - width / 2 + abs(place - other) * (width + PLACING_GAP)
+                at = dot(add(pose.at, centre, -1.0), across)
+                low, high = (max(low, at + room), high) if other < place else (low, min(high, at - room))
+        return (low + high) / 2 if low > high else min(max((place - 1) * (width + PLACING_GAP), low), high)
+
+
+def _forward(layer: int, pose: Pose) -> float:
+    """The direction of a piece's length: the one nearer +x in odd layers, and +y in even ones."""
+    built = 0.0 if layer % 2 else math.pi / 2
+    return built + skew(pose.yaw, built)
+
+
+def _across(layer: int, forward: float) -> float:
+    """The direction from place a to place c."""
+    return forward + (math.pi / 2 if layer % 2 else -math.pi / 2)

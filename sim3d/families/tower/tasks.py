@@ -1,0 +1,109 @@
+"""What the hand does at a tower: tap, pull and drag.
+
+At `fast`, the tower is held still during a pull only if the piece bears next to nothing and the tower has room to
+spare without it. Otherwise all is free until the piece is out and the tower is calm.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sim3d.families.stacking.forecast import burden_of, pull_is_harmless, tap_slip
+from sim3d.families.stacking.tasks import Carry
+from sim3d.physics.gestures import Gestures, Ticks
+from sim3d.physics.handling import Handling
+from sim3d.physics.held import HeldWorld
+from sim3d.physics.proofs import SAFE, SAFE_WHEN_SHOVED, flat_of, has_room
+from sim3d.physics.rig import TICKS_PER_FRAME
+from sim3d.physics.statics.faces import faces_of
+from sim3d.physics.statics.flat import FlatPile, flat_pile
+from sim3d.physics.steering import Phase
+from sim3d.physics.stepper import HandAtWork
+from sim3d.physics.task import Conditions
+from sim3d.piles.film import FRAMES_PER_S, Film, Frame, as_frame
+from sim3d.piles.footprints import is_uncovered
+from sim3d.piles.geometry import GRAVITY, MM, towards
+from sim3d.piles.pile import Outcome, Pile
+from sim3d.piles.scene import Scene
+
+CALM = 0.2  # a tower's energy of motion, against the least that would rock any face over
+_CALM_FRAMES = 3  # in a row, since a sway is still at each end of its swing
+
+
+@dataclass(frozen=True)
+class Tapping(Handling):
+    heading: float
+    firm: bool
+
+    def perform(self, gestures: Gestures, given: Conditions) -> Ticks:
+        return gestures.tap(self.heading, self.firm)
+
+    def prove(self, given: Conditions) -> Outcome | None:
+        """The piece slides as far as friction lets it, and is put back: so the pile is as it was."""
+        scene, pile = given.scene, given.pile
+        if not has_room(flat_of(scene, pile), self.piece, SAFE_WHEN_SHOVED if self.firm else SAFE):
+            return None
+        slip = tap_slip(burden_of(scene, pile, self.piece), self.firm)
+        frames = np.repeat(as_frame(pile.poses)[None], FRAMES_PER_S // 2 + 1, axis=0)
+        there_and_back = 1 - np.abs(np.linspace(-1, 1, 17 if self.firm else 9))
+        frames[: len(there_and_back), self.piece, :3] += np.outer(there_and_back * slip, towards(self.heading))
+        return Outcome(pile.poses, Film.of(frames), pile.loads, self.piece, slip_mm=round(slip / MM, 1))
+
+    def estimate(self, given: Conditions) -> Outcome:
+        pile = given.pile
+        slip = tap_slip(burden_of(given.scene, pile, self.piece), self.firm)
+        return Outcome(pile.poses, Film.still(pile.poses), pile.loads, self.piece, slip_mm=round(slip / MM, 1))
+
+
+class Dragging(Handling):
+    """A person's drag cannot be run again, so it has no short cut."""
+
+    def perform(self, gestures: Gestures, given: Conditions) -> Ticks:
+        return gestures.guide(given.steadied)
+
+
+class Pulling(Carry):
+    def is_sound(self, flat: FlatPile) -> bool:
+        return has_room(flat, self.piece, SAFE)
+
+    def stands_without(self, given: Conditions, after: FlatPile) -> bool | None:
+        tower = after if self.spots[0].on else flat_pile(given.scene, given.pile)
+        faces = faces_of(tower, self.piece, without=True) if tower else None
+        return faces.margin > 0 if faces else None
+
+    def prove_by_fingers(self, given: Conditions) -> Outcome | None:
+        scene, pile, piece = given.scene, given.pile, self.piece
+        if pile.poses[piece].at[2] < scene.size[2] and is_uncovered(as_frame(pile.poses), scene.size, piece):
+            return super().prove_by_fingers(given)
+        if not has_room(flat_of(scene, pile), piece, SAFE, without=True):
+            return None
+        if pull_is_harmless(scene, pile, burden_of(scene, pile, piece), self.heading):
+            return self.slide_out(given)
+        stepper, calm = self.simulate(given), 0
+        while calm < _CALM_FRAMES:
+            for _ in range(TICKS_PER_FRAME):
+                stepper.step(None)
+            if stepper.phase not in (Phase.PULLING, Phase.RISING):
+                return stepper.finish()
+            calm = calm + 1 if stepper.phase is Phase.RISING and _is_calm(scene, pile, stepper.work) else 0
+        world = HeldWorld(scene, stepper.world.frame(), piece, stepper.world.velocity(piece))
+        stepper.world.close()
+        stepper.work.move_to(world)
+        return self.land(given, stepper.work, world)
+
+
+def _is_calm(scene: Scene, pile: Pile, work: HandAtWork) -> bool:
+    (before, now), piece = work.rig.watcher.frames[-2:], work.piece
+    speeds = np.delete(now[:, :3] - before[:, :3], piece, axis=0) * FRAMES_PER_S
+    flat = flat_pile(scene, pile, _with_piece_at(now, piece, pile))
+    faces = faces_of(flat, piece, without=True) if flat else None
+    if faces is None or faces.margin < SAFE * scene.size[1]:
+        return False
+    return bool((speeds**2).sum() / 2 / GRAVITY < CALM * faces.barriers.min())
+
+
+def _with_piece_at(frame: Frame, piece: int, pile: Pile) -> Frame:
+    """The piece back where it was, which tells statics what tower it is out of."""
+    frame = frame.copy()
+    frame[piece] = pile.poses[piece].at + pile.poses[piece].turn
+    return frame

@@ -1,0 +1,50 @@
+"""Who sits at a game in the window."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sim3d.bots.roster import is_ours, short_name
+from sim3d.core.game import Setup
+from sim3d.core.player import Player
+from sim3d.core.recording import Recording
+from sim3d.core.words import YOU
+from sim3d.physics.levels import find_level
+from sim3d.replay.resume import positions, setup_of
+from sim3d.system.errors import BadInput
+
+OVER = "That game is over. Take it over from an earlier turn."
+
+
+def players_for(kinds: Sequence[str]) -> list[Player]:
+    """For `you`, `child` and bots' names, each with a name of its own."""
+    players = []
+    for seat, kind in enumerate(kinds):
+        twins, name = kinds.count(kind), short_name(kind)
+        name = name[:1].upper() + name[1:] + f" {kinds[: seat + 1].count(kind)}" * (twins > 1)
+        if kind == "you":
+            players.append(Player(YOU if twins == 1 else f"Player {seat + 1}", True, seat))
+        elif kind == "child":
+            players.append(Player(name, True, seat, undo=True, helped=True))
+        else:
+            players.append(Player(name, False, seat, kind))
+    return players
+
+
+def going_on(recording: Recording, taken_over: bool) -> Setup:
+    """With the same company. In a game that is taken over, the seat to move becomes a person's."""
+    setup = setup_of(recording.opening)
+    if setup.physics.name == "statics":  # at which nothing moves, so there would be nothing to watch
+        setup = replace(setup, physics=find_level(None))
+    if not (to_move := deque(positions(recording), 1)[0].to_move):
+        raise BadInput(OVER)
+    players = []
+    for player in setup.players:
+        # A recording may name a user's file, and opening one must never run code.
+        bot = None if player.person else player.bot if is_ours(setup.game, player.bot or "") else "expert"
+        name = f"Expert for {player.name}" if bot and player.bot and bot != player.bot else player.name
+        players.append(Player(name, False, player.colour, bot) if bot else replace(player, bot=None))
+    if taken_over and all(players[seat].bot for seat in to_move):
+        was = players[to_move[0]]
+        players[to_move[0]] = Player(was.name if any(other.person for other in players) else YOU, True, was.colour)
+    return replace(setup, players=tuple(players))

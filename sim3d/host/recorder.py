@@ -1,0 +1,37 @@
+"""Keeping a game in the window on disk, move by move."""
+
+import datetime
+import itertools
+import os
+from pathlib import Path
+
+from sim3d.core.match import Match, recording_of
+from sim3d.core.recording import Journal, Step
+from sim3d.system.files import user_folder
+
+
+def games_folder() -> Path:
+    return user_folder() / "games"
+
+
+class Recorder:
+    def __init__(self, game: str, path: Path | None = None) -> None:
+        """The name of a new file tells nothing of the seed, since the players may look at it."""
+        stamp = datetime.datetime.now().strftime("%Y-%m-%d-%H%M%S")
+        names = (games_folder() / f"{stamp}-{game}{f'-{n}' * (n > 1)}.sushi" for n in itertools.count(1))
+        self.path = path or next(name for name in names if not os.path.lexists(name))
+        self.unsaved: str | None = None  # why the game is not being recorded
+        self._journal: Journal | None = None
+
+    def keep(self, match: Match, step: Step | None) -> None:
+        """A disk that fails must not end the game. The whole recording is tried again at every move."""
+        try:
+            if match.result:
+                match.save(self.path)
+            elif self._journal and step:
+                self._journal.append(step)
+            else:
+                self._journal = Journal(self.path, recording_of(match))
+            self.unsaved = None
+        except OSError as error:
+            self._journal, self.unsaved = None, f"Cannot record the game in {self.path.parent}: {error.strerror}."

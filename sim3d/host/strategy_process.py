@@ -1,0 +1,141 @@
+"""A user's strategy at work in a process of its own, where it can reach no secret and spoil nothing."""
+
+import contextlib
+import faulthandler
+import os
+import random
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import FrameType
+
+import numpy as np
+
+from sim3d.bots.roster import Entrant, parameters_of
+from sim3d.core.game import Game, Strategy
+from sim3d.core.match import View
+from sim3d.core.moves import Move
+from sim3d.core.notes import one_line, taking_notes
+from sim3d.host.link import Link
+from sim3d.host.messages import Failed
+from sim3d.system.child import Pipe
+from sim3d.system.errors import BadInput
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Plain data, so that nothing of a strategy's making is run outside its process."""
+
+    move: int | str | None  # its place among the moves, or else its text; None if it is no move at all
+    shown: str  # what was returned, for a message
+    where: str  # the file and the line that returned it
+    note: str
+
+
+@dataclass(frozen=True)
+class Load:
+    """Answered with the names of its parameters. With `luck`, it also sits down at a new game."""
+
+    entrant: Entrant
+    game: type[Game]
+    luck: int | None
+
+
+@dataclass(frozen=True)
+class Turn:
+    view: View
+    moves: Sequence[Move]
+    luck: int  # a generator's own state would spell out the match's seed
+
+
+_LOADED: set[object] = set()
+
+
+def place(path: str, line: int | str | None) -> str:
+    return f"{Path(path).name}, line {line}"
+
+
+def consult(strategy: Strategy, view: View, moves: Sequence[Move], luck: int, paths: Sequence[str]) -> Answer:
+    called: list[FrameType] = []
+    profiler = sys.getprofile()
+
+    def catch_frame(frame: FrameType, event: str, argument: object) -> None:
+        """A frame that has returned still knows its last line."""
+        if frame.f_code.co_filename in paths:
+            called.append(frame)
+            sys.setprofile(profiler)
+
+    _seed_globals(luck)
+    with taking_notes() as notes:
+        sys.setprofile(catch_frame if paths else profiler)
+        try:
+            move: object = strategy(view, list(moves), random.Random(luck))
+        finally:
+            sys.setprofile(profiler)
+    where = place(called[0].f_code.co_filename, called[0].f_lineno) if called else ""
+    note = one_line(" ".join(notes))
+    if not isinstance(move, Move | str):
+        return Answer(None, f"{move!r:.60}", where, note)
+    return Answer(moves.index(move) if move in moves else str(move), f"{str(move)!r:.80}", where, note)
+
+
+def _seed_globals(luck: int) -> None:
+    """A strategy that uses the modules' own generators then still repeats."""
+    random.seed(luck + 1)
+    np.random.seed(luck % 2**32)
+
+
+@contextlib.contextmanager
+def sparing_globals() -> Iterator[None]:
+    """For a strategy in its caller's process, whose own draws must not be reset."""
+    states = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+
+
+def make(entrant: Entrant, game: type[Game], luck: int) -> Strategy:
+    if entrant.source not in _LOADED:  # what its imports draw must not depend on which game comes first
+        _seed_globals(0)
+        entrant.load(game)
+        _LOADED.add(entrant.source)
+    _seed_globals(luck)
+    return entrant.make(game)
+
+
+def serve(pipe: Pipe) -> None:
+    """The watchdog is a thread in C, so it names the line even of a loop that never lets Python run."""
+    link, paths = Link(pipe), tuple[str, ...]()
+    limit_s = link.receive()
+    faulthandler.enable(log := os.dup(2))
+    os.dup2(1, 2)  # the log is the watchdog's alone: what a strategy prints goes nowhere
+    sys.breakpointhook = lambda *arguments, **named: None  # there is no terminal to stop in
+    link.send(True)
+    while asked := link.receive():
+        faulthandler.dump_traceback_later(limit_s, exit=True, file=log)
+        answer: object = ()
+        try:
+            if isinstance(asked, Load):
+                paths = asked.entrant.source.paths if asked.entrant.source else ()
+                if asked.luck is None:
+                    answer = tuple(parameters_of(asked.entrant.load(asked.game)))
+                else:
+                    strategy = make(asked.entrant, asked.game, asked.luck)
+            else:
+                answer = consult(strategy, asked.view, asked.moves, asked.luck, paths)
+        except BaseException as error:
+            answer = Failed(_fault(error, paths))
+        faulthandler.cancel_dump_traceback_later()
+        link.send(answer)
+
+
+def _fault(error: BaseException, paths: Sequence[str]) -> str:
+    lines = [line for line in traceback.extract_tb(error.__traceback__) if line.filename in paths]
+    if isinstance(error, BadInput) and not lines:
+        return str(error)
+    where = place(lines[-1].filename, lines[-1].lineno) if lines else Path(paths[0]).name
+    return one_line(f"{where}: {type(error).__name__}: {error}".removesuffix(": "))

@@ -1,0 +1,1 @@
+"""What lies on a table, as data: scenes, poses, piles and films."""

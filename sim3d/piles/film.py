@@ -1,0 +1,90 @@
+"""The motion of one move: every piece's pose, frame by frame, packed small."""
+
+import functools
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim3d.piles.geometry import Pose
+from sim3d.system.errors import BadInput
+
+FRAMES_PER_S = 60
+MAX_VALUES = 100_000_000  # in one film, unpacked: 80 minutes of 48 pieces
+
+Frame = NDArray[np.float64]  # a row for each piece: x, y, z in metres, then the quaternion's x, y, z, w
+
+# Positions to 0.02 mm and turns to 0.03 degrees: finer than a pixel, and coarse enough that rest packs to nothing.
+_QUANTUM = np.array([2e-5] * 3 + [2.5e-4] * 4)
+
+
+def as_frame(poses: Sequence[Pose]) -> Frame:
+    return np.array([pose.at + pose.turn for pose in poses], dtype=np.float64).reshape(-1, 7)
+
+
+def as_poses(frame: Frame) -> tuple[Pose, ...]:
+    return tuple(Pose((x, y, z), (i, j, k, w)) for x, y, z, i, j, k, w in frame.tolist())
+
+
+def layers_of(frame: Frame, thickness: float) -> NDArray[np.intp]:
+    """The layer that each piece lies in, from 0 on the table."""
+    return np.asarray(np.maximum(np.rint(frame[:, 2] / thickness - 0.5), 0), dtype=np.intp)
+
+
+def axes_of(frame: Frame) -> NDArray[np.float64]:
+    """For each piece, a row for its length, its width and its thickness."""
+    x, y, z, w = frame[:, 3:].T
+    rows = [
+        [1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)],
+        [2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)],
+        [2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)],
+    ]
+    return np.array(rows).transpose(2, 0, 1)
+
+
+@dataclass(frozen=True)
+class Film:
+    frames: int
+    pieces: int
+    packed: bytes
+
+    @classmethod
+    def of(cls, frames: Sequence[Frame] | NDArray[np.float64]) -> "Film":
+        counts = np.rint(np.array(frames) / _QUANTUM).astype(np.int64)
+        changes = np.diff(counts, axis=0, prepend=0).transpose(1, 2, 0).ravel()
+        folded = ((changes << 1) ^ (changes >> 63)).astype("<u4")  # small changes of either sign become small
+        planes = folded.view(np.uint8).reshape(-1, 4).T
+        return cls(len(frames), len(frames[0]), zlib.compress(planes.tobytes(), 6 if len(frames) > 2 else 1))
+
+    @staticmethod
+    @functools.lru_cache(maxsize=4)
+    def still(poses: tuple[Pose, ...]) -> "Film":
+        return Film.of([as_frame(poses)])
+
+    @property
+    def seconds(self) -> float:
+        return (self.frames - 1) / FRAMES_PER_S
+
+    def unpack(self) -> NDArray[np.float64]:
+        """All the frames, first to last."""
+        values = self.frames * self.pieces * 7
+        try:
+            raw = zlib.decompressobj().decompress(self.packed, values * 4 + 1)
+        except zlib.error:
+            raw = b""
+        if len(raw) != values * 4:
+            raise BadInput("The recording's frames are damaged.")
+        folded = np.frombuffer(raw, np.uint8).reshape(4, values).T.copy().view("<u4").astype(np.int64)
+        changes = ((folded >> 1) ^ -(folded & 1)).reshape(self.pieces, 7, self.frames)
+        return np.asarray(np.cumsum(changes.transpose(2, 0, 1), axis=0) * _QUANTUM)
+
+
+def blend(before: Frame, after: Frame, share: float) -> Frame:
+    """The frame that lies `share` of the way between two neighbouring ones."""
+    after = after.copy()
+    after[(before[:, 3:] * after[:, 3:]).sum(axis=1) < 0, 3:] *= -1  # q and -q are one turn: take the short way
+    frame = before + (after - before) * share
+    frame[:, 3:] /= np.maximum(np.linalg.norm(frame[:, 3:], axis=1, keepdims=True), 1e-9)
+    return frame

@@ -1,0 +1,93 @@
+"""The pieces on a table and their resting poses: the whole state of a physical game."""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sim3d.piles.film import Film
+from sim3d.piles.geometry import MM, Pose, turned
+from sim3d.piles.scene import Scene
+from sim3d.system.chance import stream
+
+TOWER_GAP = 0.3 * MM  # between neighbours in a layer, as a tower is built
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How an attempt ended."""
+
+    poses: tuple[Pose, ...]
+    film: Film
+    loads: tuple[float, ...]  # as in a pile
+    piece: int | None = None  # the one in the hand
+    fell_s: float | None = None  # when the pile fell, from the start of the film
+    slip_mm: float = 0.0  # how far the piece slid against the layers above and below
+    spot: str | None = None  # where it now rests, if it was set down properly
+    sticks: Film | None = None  # of the two chopsticks, frame for frame
+    dropped: bool = False  # the piece slipped from them
+
+
+@dataclass(frozen=True)
+class Pile:
+    """A piece is known by its index here. Thicknesses, loads and exact poses are secret from players."""
+
+    toppings: str
+    thicknesses: tuple[float, ...]
+    poses: tuple[Pose, ...]
+    loads: tuple[float, ...] = ()  # what presses on each piece from above, in piece weights; none until it has settled
+
+    def resting(self, outcome: Outcome) -> "Pile":
+        return Pile(self.toppings, self.thicknesses, outcome.poses, outcome.loads)
+
+    def without(self, piece: int) -> "Pile":
+        toppings, thicknesses, poses = self.toppings, self.thicknesses, self.poses
+        after = piece + 1
+        return Pile(
+            toppings[:piece] + toppings[after:],
+            thicknesses[:piece] + thicknesses[after:],
+            poses[:piece] + poses[after:],
+        )
+
+
+def lay_out(scene: Scene, seed: int, building: int = 0) -> Pile:
+    """The pile that a scene describes, with the seed's toppings. Each building of it has other thicknesses."""
+    deal = stream(seed, "deal")
+    toppings = _deal_toppings(scene, deal)
+    exact = scene.tower.exact
+    thicknesses = list(draw_thicknesses(scene, len(toppings), stream(seed, "tolerances", building)))
+    thicknesses[: len(exact)] = [row[3] * MM for row in exact]
+    pitch = scene.size[1] + TOWER_GAP
+    poses: list[Pose] = []
+    floor = 0.0
+    for number, layer in enumerate(scene.tower.layers):
+        first = len(poses)
+        for slot in (slot for slot, letter in enumerate(layer) if letter != "."):
+            across = (slot - (len(layer) - 1) / 2) * pitch
+            x, y = (across, 0.0) if number % 2 else (0.0, across)
+            yaw = math.pi / 2 * (number % 2) + math.pi * deal.randrange(2)
+            if exact:
+                x, y, yaw = exact[len(poses)][0] * MM, exact[len(poses)][1] * MM, math.radians(exact[len(poses)][2])
+            poses.append(Pose((x, y, floor + thicknesses[len(poses)] / 2), turned(yaw=yaw)))
+        floor += max(thicknesses[first : len(poses)], default=scene.size[2])
+    for single in scene.piece:
+        x, y, z = single.at_mm
+        poses.append(Pose((x * MM, y * MM, z * MM), turned(*map(math.radians, single.turn_deg))))
+    return Pile(toppings, tuple(thicknesses), tuple(poses))
+
+
+def draw_thicknesses(scene: Scene, count: int, rng: random.Random) -> Sequence[float]:
+    ideal = scene.size[2]
+    return [max(ideal / 2, rng.gauss(ideal, scene.pieces.tolerance_mm * MM)) for _ in range(count)]
+
+
+def _deal_toppings(scene: Scene, rng: random.Random) -> str:
+    """Fill each "#" from the box, less the pieces that the scene names, opening more boxes if it runs out."""
+    box = Counter({topping.letter: topping.count for topping in scene.topping})
+    letters = scene.letters
+    spare = list((box - Counter(letters)).elements())
+    while len(spare) < letters.count("#"):
+        spare += box.elements()
+    rng.shuffle(spare)
+    return "".join(spare.pop() if letter == "#" else letter for letter in letters)

@@ -1,0 +1,131 @@
+"""How a table is set, with every default filled in. Millimetres, grams and degrees, as in the file."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta
+
+from sim3d.piles.geometry import MM, Vector
+
+MAX_PIECES = 2000
+
+# The bounds also refuse NaN and infinity.
+_Side = Annotated[float, Meta(ge=1, le=1000)]
+_Extent = Annotated[float, Meta(ge=1, le=100_000)]
+_Place = Annotated[float, Meta(ge=-50_000, le=50_000)]
+_Angle = Annotated[float, Meta(ge=-3600, le=3600)]
+_Count = Annotated[int, Meta(ge=1, le=MAX_PIECES)]
+_Friction = Annotated[float, Meta(ge=0, le=5)]
+
+
+@dataclass(frozen=True)
+class Topping:
+    letter: str
+    name: str
+    japanese: str
+    die: str
+    count: Annotated[int, Meta(ge=1, le=MAX_PIECES)]
+
+
+BLOCK = Topping("W", "block", "つみき", "white", 54)
+
+
+@dataclass(frozen=True)
+class Order:
+    """A line of the menu."""
+
+    name: str
+    yen: Annotated[int, Meta(ge=0, le=1_000_000)]
+    toppings: Annotated[str, Meta(min_length=1, max_length=8)]
+
+
+@dataclass(frozen=True)
+class PieceSpec:
+    size_mm: tuple[_Side, _Side, _Side]
+    mass_g: Annotated[float, Meta(ge=0.01, le=100_000)]
+    friction: _Friction
+    tolerance_mm: Annotated[float, Meta(ge=0, le=5)]
+    wooden: bool = False  # plain blocks, with no toppings
+
+
+@dataclass(frozen=True)
+class TableSpec:
+    friction: _Friction
+    size_mm: tuple[_Extent, _Extent] | None = None
+    board_mm: tuple[_Extent, _Extent] = (140.0, 124.0)  # only drawn
+
+
+@dataclass(frozen=True)
+class HandSpec:
+    tremor_mm: Annotated[float, Meta(ge=0, le=5)]
+
+
+@dataclass(frozen=True)
+class Lane:
+    """Where cards are tossed: six targets in a row along +y, from the origin."""
+
+    first_mm: Annotated[float, Meta(ge=100, le=1000)]
+    gap_mm: Annotated[float, Meta(ge=10, le=300)]
+    half_width_mm: Annotated[float, Meta(ge=10, le=300)]
+    card_g: Annotated[float, Meta(ge=1, le=10)]
+    friction: Annotated[float, Meta(ge=0.1, le=1)]
+    tremor: Annotated[float, Meta(ge=0, le=0.2)]
+
+
+@dataclass(frozen=True)
+class Tower:
+    layers: tuple[str, ...] = ()
+    exact: tuple[tuple[_Place, _Place, _Angle, _Side], ...] = ()  # for each piece: x, y, yaw and thickness
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Pieces by their letters, for a game in which nothing falls. The game says what the rows mean."""
+
+    rows: Annotated[tuple[Annotated[str, Meta(max_length=48)], ...], Meta(max_length=12)] = ()
+
+
+@dataclass(frozen=True)
+class Single:
+    at_mm: tuple[_Place, _Place, _Place]
+    turn_deg: tuple[_Angle, _Angle, _Angle] = (0.0, 0.0, 0.0)
+    topping: str = "#"
+
+
+@dataclass(frozen=True)
+class Grid(Single):
+    """A single piece as a file may give it: repeated along x and y, about its place."""
+
+    count: tuple[_Count, _Count] = (1, 1)
+    step_mm: tuple[_Place, _Place] = (0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Scene:
+    pieces: PieceSpec
+    table: TableSpec
+    hand: HandSpec
+    lane: Lane
+    topping: Annotated[tuple[Topping, ...], Meta(min_length=1)]
+    tower: Tower = Tower()
+    piece: tuple[Single, ...] = ()
+    setting: Setting = Setting()
+    order: Annotated[tuple[Order, ...], Meta(max_length=12)] = ()
+    penalties: tuple[str, ...] = ()  # filled in by the games that have wasabi
+
+    @property
+    def size(self) -> Vector:
+        """An ideal piece, in metres."""
+        x, y, z = self.pieces.size_mm
+        return x * MM, y * MM, z * MM
+
+    @property
+    def letters(self) -> str:
+        """Each piece's topping or "#": the tower's pieces from the bottom, then the single ones."""
+        return "".join(self.tower.layers).replace(".", "") + "".join(single.topping for single in self.piece)
+
+    def letter_of(self, name: str) -> str:
+        return next(topping.letter for topping in self.topping if topping.name == name)
+
+    def topping_of(self, letter: str) -> Topping:
+        return next(topping for topping in self.topping if topping.letter == letter)

@@ -1,0 +1,67 @@
+"""Pieces that lie in no slots, as a player sees them."""
+
+import math
+import random
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from sim3d.piles.geometry import MM, Pose, Quaternion, Vector, footprint_gap, reach, turned
+from sim3d.piles.pile import Pile, draw_thicknesses
+from sim3d.piles.scene import Scene
+
+# What an eye can make out. Exact heights are never shown, since they would give the thicknesses away.
+SEEN_MM = 0.25
+SEEN_DEG = 0.25
+
+
+@dataclass(frozen=True)
+class Sighting:
+    number: int
+    topping: str
+    layer: int | None  # from 1 on the table; None unless it lies flat
+    x_mm: float
+    y_mm: float
+    z_mm: float  # for a flat piece, as if all were of one thickness
+    yaw_deg: float
+    turn: Quaternion  # x, y, z, w
+
+    @property
+    def pose(self) -> Pose:
+        size = math.hypot(*self.turn)
+        x, y, z, w = (part / size for part in self.turn)
+        return Pose((self.x_mm * MM, self.y_mm * MM, self.z_mm * MM), (x, y, z, w))
+
+
+def sight(scene: Scene, pile: Pile, pieces: Iterable[int]) -> tuple[Sighting, ...]:
+    seen, thickness = [], scene.size[2]
+    for piece in pieces:
+        pose = pile.poses[piece]
+        x_mm, y_mm, z_mm = (round(metres / MM / SEEN_MM) * SEEN_MM for metres in pose.at)
+        yaw_deg, layer = round(math.degrees(pose.yaw) / SEEN_DEG) * SEEN_DEG % 360, None
+        x, y, z, w = (round(part, 3) for part in pose.turn)
+        if pose.flat:
+            layer = round(pose.at[2] / thickness + 0.5)
+            z_mm, (x, y, z, w) = (layer - 0.5) * thickness / MM, turned(yaw=math.radians(yaw_deg))
+        name = scene.topping_of(pile.toppings[piece]).name
+        seen.append(Sighting(piece, name, layer, x_mm, y_mm, z_mm, yaw_deg, (x, y, z, w)))
+    return tuple(seen)
+
+
+def pile_from(scene: Scene, seen: Iterable[Sighting], rng: random.Random | None) -> Pile:
+    """With no generator, the pieces are ideal."""
+    pieces = list(seen)
+    thicknesses = draw_thicknesses(scene, len(pieces), rng) if rng else [scene.size[2]] * len(pieces)
+    poses = []
+    for (x, y, z), turn in (piece.pose for piece in pieces):
+        poses.append(Pose((x, y, max(z, reach(Pose((x, y, z), turn), scene.size, (0.0, 0.0, 1.0)))), turn))
+    return Pile("".join(scene.letter_of(piece.topping) for piece in pieces), tuple(thicknesses), tuple(poses))
+
+
+def column_of(pieces: Sequence[Sighting], size: Vector) -> list[Sighting]:
+    """The first piece, the one that lies on it, and so on up."""
+    column = [pieces[0]]
+    while upper := [
+        p for p in pieces if p.layer == len(column) + 1 and footprint_gap(p.pose, column[-1].pose, size) < 0
+    ]:
+        column.append(upper[0])
+    return column

@@ -1,0 +1,114 @@
+"""A recording as text for other tools: one turn as a scene, or every move's poses and margins as rows."""
+
+import csv
+import io
+import json
+import math
+from dataclasses import fields
+
+import numpy as np
+
+from sim3d.core.match import Match
+from sim3d.core.owner import game_of, pile_of
+from sim3d.physics.statics.flat import flat_pile
+from sim3d.piles.film import Frame, as_frame, axes_of, layers_of
+from sim3d.piles.geometry import MM, Pose, turned
+from sim3d.piles.pile import Pile
+from sim3d.piles.scene import Scene
+from sim3d.replay.joints import weakest
+from sim3d.replay.pile import PileReplay
+from sim3d.replay.resume import positions
+from sim3d.system.errors import BadInput
+from sim3d.system.files import as_cell
+
+
+def scene_text(reel: PileReplay, turn: int | None) -> str:
+    """The table as the turn begins; by default the last turn, which is the one with the fall."""
+    scene, pile, match = reel.opening.scene, reel.opening.pile, None
+    if turn is not None and not reel.opening.game:
+        raise BadInput("A scene that was left alone has no turns. Leave --turn out.")
+    if reel.opening.game:
+        match = _at_turn(reel, turn)
+        pile = pile_of(match)
+    text = ""
+    for name in ("pieces", "table", "hand"):
+        values = {field.name: getattr(getattr(scene, name), field.name) for field in fields(getattr(scene, name))}
+        text += (
+            f"[{name}]\n" + "".join(f"{key} = {json.dumps(v)}\n" for key, v in values.items() if v is not None) + "\n"
+        )
+    singles = list(range(len(pile.poses)))
+    if match and (layers := game_of(match).built_layers()):
+        rows = ["".join("." if piece is None else pile.toppings[piece] for piece in row) for row in layers]
+        stacked = [piece for layer in layers for piece in layer if piece is not None]
+        text += f"[tower]\nlayers = {json.dumps(rows)}\nexact = [\n"
+        for piece, (x, y) in zip(stacked, _upright(scene, pile)[stacked].tolist(), strict=True):
+            row = x / MM, y / MM, math.degrees(pile.poses[piece].yaw), pile.thicknesses[piece] / MM
+            text += f"    {json.dumps([round(value, 4) for value in row])},\n"
+        text, singles = text + "]\n\n", [piece for piece in singles if piece not in stacked]
+    return (text + "".join(_single(scene, pile, piece) for piece in singles)).rstrip() + "\n"
+
+
+def _upright(scene: Scene, pile: Pile) -> Frame:
+    """Where to set the pieces level, so that once they have seated themselves they lean to where they are now."""
+    now = as_frame(pile.poses)
+    level = np.column_stack([now[:, :3], [turned(yaw=pose.yaw) for pose in pile.poses]])
+    for _ in range(3):
+        if (flat := flat_pile(scene, pile, level)) and flat.bearing:
+            level[:, :2] += now[:, :2] - flat.bearing.seated[:, :2]
+    return level[:, :2]
+
+
+def _at_turn(reel: PileReplay, turn: int | None) -> Match:
+    starts: dict[int, Match] = {}
+    for match in (match for match in positions(reel.recording) if not match.result):
+        starts.setdefault(game_of(match).begun, match)
+    if (turn := max(starts, default=1) if turn is None else turn) not in starts:
+        raise BadInput(f"The game has turns 1 to {max(starts, default=1)}, not {turn}.")
+    return starts[turn]
+
+
+def _angles_deg(pose: Pose) -> list[float]:
+    """About the fixed x, y and z axes, in that order."""
+    along, across, up = axes_of(as_frame([pose]))[0].tolist()
+    pitch = math.asin(max(-1.0, min(-along[2], 1.0)))
+    if abs(along[2]) > 0.99999:  # on end, roll and yaw are one
+        return [0.0, round(math.degrees(pitch), 3), round(math.degrees(math.atan2(-across[0], across[1])), 3)]
+    return [
+        round(math.degrees(a), 3) + 0.0 for a in (math.atan2(across[2], up[2]), pitch, math.atan2(along[1], along[0]))
+    ]
+
+
+def _single(scene: Scene, pile: Pile, piece: int) -> str:
+    """A flat piece is put level at its ideal height, since the scene will draw new thicknesses."""
+    pose, turn = pile.poses[piece], _angles_deg(pile.poses[piece])
+    at = [round(metres / MM, 3) for metres in pose.at]
+    if pose.flat:
+        at[2], turn[:2] = (round(pose.at[2] / scene.size[2] - 0.5) + 0.5) * scene.pieces.size_mm[2], (0.0, 0.0)
+    return (
+        f'[[piece]]\nat_mm = {at}\nturn_deg = {turn}\ntopping = "{scene.topping_of(pile.toppings[piece]).letter}"\n\n'
+    )
+
+
+def rows_text(reel: PileReplay) -> str:
+    """A row for each piece, at the start and after each move."""
+    scene, text = reel.opening.scene, io.StringIO()
+    rows = csv.writer(text)
+    heading = "move turn player deed seconds piece topping layer x_mm y_mm z_mm roll_deg pitch_deg yaw_deg load"
+    rows.writerow([*heading.split(), "margin_mm", "weakest_layer"])
+    for number, shot in enumerate([None, *reel.shots]):
+        pile = reel.opening.pile.resting(shot.outcome) if shot else reel.opening.pile
+        frame, who = as_frame(pile.poses), "" if not shot or shot.seat is None else reel.opening.players[shot.seat].name
+        joint = None if shot and shot.fell_s is not None else weakest(scene, pile, frame, quick=True)
+        margin = [round(joint.margin_mm, 2), joint.layer] if joint and math.isfinite(joint.margin_mm) else ["", ""]
+        move = (
+            [shot.turn, as_cell(who), as_cell(shot.caption), round(shot.start_s + shot.film.seconds, 3)]
+            if shot
+            else [0, "", "", 0]
+        )
+        for piece, (pose, layer) in enumerate(zip(pile.poses, layers_of(frame, scene.size[2]).tolist(), strict=True)):
+            what = [piece, as_cell(scene.topping_of(pile.toppings[piece]).name), layer + 1]
+            place = [round(metres / MM, 3) for metres in pose.at]
+            rows.writerow(
+                [number, *move, *what, *place, *_angles_deg(pose), pile.loads[piece] if pile.loads else "", *margin]
+            )
+    return text.getvalue()

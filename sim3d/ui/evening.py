@@ -1,0 +1,22 @@
+"""The tally over an evening's rematches."""
+
+from dataclasses import dataclass, field
+
+from sim3d.core.game import Setup
+from sim3d.core.turns import Result
+
+
+@dataclass
+class Evening:
+    setup: Setup
+    results: list[Result] = field(default_factory=list)
+    guided: bool = False  # until the coach has been thanked
+
+    def wins(self, seat: int) -> int:
+        return sum(seat in result.winners for result in self.results)
+
+    def best_score(self, seat: int) -> int | None:
+        """Where a low score is good, a game that was given up has none."""
+        if self.setup.game.lowest_wins:
+            return min((result.scores[seat] for result in self.results if result.payoffs[seat]), default=None)
+        return max(result.scores[seat] for result in self.results)

@@ -1,0 +1,1 @@
+"""Drawing, sound and input. It knows no screen and no family."""

@@ -1,0 +1,33 @@
+"""Soft shadows on the counter, painted into a small picture. In software that is far cheaper than a shadow map."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFilter
+
+from sim3d.ui.gfx.boxes import outline
+from sim3d.ui.gfx.orbit import Array
+
+SUN = (-0.12, -0.62, 0.775)  # the direction towards it
+PIXELS = 384
+SPAN = 0.72  # metres across, in a room of the usual size
+
+_CAST, _CONTACT = 135, 235
+
+
+def paint_shade(solids: Iterable[tuple[Array, float]], scale: float) -> bytes:
+    """Each solid is its corners and how solid it is. Rows run from -y to +y."""
+    image = Image.new("L", (PIXELS, PIXELS))
+    draw, per_metre = ImageDraw.Draw(image), PIXELS / SPAN / scale
+    lying = []
+    for corners, opacity in sorted(solids, key=lambda solid: solid[1]):
+        cast = corners[:, :2] - np.maximum(corners[:, 2:], 0) * np.array(SUN[:2]) / SUN[2]
+        draw.polygon(outline(cast * per_metre + PIXELS / 2), round(_CAST * opacity))
+        low = corners[corners[:, 2] < 0.004 * scale, :2]
+        if len(low) > 2:
+            lying.append((outline(low * per_metre + PIXELS / 2), round(_CONTACT * opacity)))
+    for footprint, darkness in lying:
+        if len(footprint) > 2:
+            draw.polygon(footprint, darkness)
+    draw.rectangle((0, 0, PIXELS - 1, PIXELS - 1), outline=0, width=5)  # or the edge would smear to the horizon
+    return image.filter(ImageFilter.GaussianBlur(1.5)).tobytes()

@@ -1,0 +1,192 @@
+"""A person's turn at the pointer: hovering, tapping, pulling, carrying and setting down."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import replace
+from typing import ClassVar
+
+from sim3d.core.moves import Guided
+from sim3d.families.stacking.layout import Handle
+from sim3d.physics.steering import Aim, Phase
+from sim3d.piles.film import axes_of
+from sim3d.piles.footprints import is_uncovered
+from sim3d.ui.gfx.boxes import Hit, pick
+from sim3d.ui.gfx.orbit import Array, Orbit, Pixel
+from sim3d.ui.gfx.pointer import Input, Key, Moved, Pointer, Pressed, Released, Scrolled
+from sim3d.ui.presenters.pile.grasp import Rail, choose_rail
+from sim3d.ui.presenters.pile.showing import Showing
+from sim3d.ui.presenters.pile.stage import Stage
+
+DRAG_AFTER = 9 / 720  # of the window's height; less is a click, and too short to tell a direction from
+PINCHES = {"Light": 0.25, "Firm": 1.0, "Hard": 3.0}  # times the game's usual
+KEY_TURN_DEG, WHEEL_TURN_DEG = 15, 5
+
+
+class Fingers(ABC):
+    covered: ClassVar[str]  # what is said of a click that does nothing
+
+    def __init__(
+        self, showing: Showing, stage: Stage, orbit: Orbit, pointer: Pointer, say: Callable[[str], None]
+    ) -> None:
+        self._showing, self._stage, self._orbit, self._pointer, self._say = showing, stage, orbit, pointer, say
+        self.pressed: tuple[Hit, Pixel] | None = None  # a press that is neither a tap nor a drag yet
+        self.rail: Rail | None = None  # while a piece is in the hand
+        self.turn_deg = 0.0
+        self.pinch = "Firm"
+        self._grip: tuple[int, Array] | None = None  # the piece and the point on it, until the button is let go
+        self._down = False  # the button, and it is ours
+        self._next_tap: tuple[Hit, bool] | None = None  # a click that came while the last move was still going
+        self._sent: Aim | None = None
+        self._warned: tuple[int, int] | None = None  # a turn, and a piece that a helped seat was warned off
+        self._turn = 0  # in which the piece was taken
+
+    @property
+    def phase(self) -> Phase | None:
+        """Of the piece in the hand."""
+        if self.rail is None:
+            return None
+        return self._showing.snapshot.phase if self._showing.snapshot else Phase.PULLING
+
+    def hit(self, at: Pixel) -> Hit | None:
+        """Sushi is rounded, and shows its neighbour past the corner of its box. So the cores are tried first."""
+        frame, size, eye, ray = self._stage.frame, self._stage.size, self._orbit.eye, self._orbit.ray(at)
+        return pick(frame, (size[0] * 0.92, size[1] * 0.9, size[2]), eye, ray) or pick(frame, size, eye, ray)
+
+    def handle_of(self, piece: int) -> Handle:
+        return self._showing.layout.handles.get(piece) or Handle("A piece", "That piece is not in play.")
+
+    def strain_line(self) -> tuple[Pixel, Pixel] | None:
+        """From where the piece is gripped to the pointer."""
+        if self.phase is not Phase.PULLING or self._grip is None:
+            return None
+        row = self._stage.frame[[self._grip[0]]]
+        x, y = self._orbit.project(row[0, :3] + self._grip[1] @ axes_of(row)[0])
+        return (x, y), self._pointer.at
+
+    def handle(self, event: Input) -> bool:
+        if self.phase in (Phase.RISING, Phase.HOVERING):
+            return self._carry(event)
+        if isinstance(event, Pressed) and event.button == "left" and (hit := self.hit(event.at)):
+            self._down, self.pressed = True, (hit, event.at)
+        elif not self._down:
+            return False
+        elif isinstance(event, Moved):
+            self._begin_drag(event.at)
+        elif isinstance(event, Released) and event.button == "left":
+            if self.pressed and not event.cancelled and not self._has_dragged(event.at):
+                self._next_tap = (self.pressed[0], event.shift)
+            self.let_go()
+            self.update()
+        return not isinstance(event, Key)  # the camera holds still under a grip
+
+    def let_go(self) -> None:
+        """As if the button had come up, but with no click. A piece that is clear stays in the hand."""
+        if self.phase is Phase.PULLING and self.rail and self._grip:
+            self._steer(self.rail.aim(self._pointer.at, release=True))
+        self._down, self.pressed, self._grip = False, None, None
+
+    def update(self) -> None:
+        """A press or a click made while the last move was ending takes effect now, unless the turn has passed."""
+        if not self._showing.waiting:
+            if self.rail and self._turn != self._showing.turn:
+                self.pressed = self._next_tap = None
+            self.rail = self._grip = None
+            if self._next_tap:
+                self._tap(*self._next_tap)
+                self._next_tap = None
+        self._begin_drag(self._pointer.at)
+        if self.phase is Phase.PULLING and self.rail and self._grip:
+            self._steer(self.rail.aim(self._pointer.at))
+        elif self.phase is Phase.HOVERING:
+            self._steer(self._hover_aim(self._pointer.at))
+
+    def _may_touch(self, piece: int) -> Handle | None:
+        if not self._showing.persons_turn:
+            self._say("Wait for your turn.")
+        elif (handle := self.handle_of(piece)).refusal:
+            self._say(handle.refusal)
+        else:
+            return handle
+        return None
+
+    def _tap(self, hit: Hit, shift: bool) -> None:
+        """A click on a piece that lies free picks it up."""
+        if handle := self._may_touch(hit.piece):
+            firmly = shift or (handle.felt is not None and not handle.felt.loose)
+            if tap := handle.firm_tap if firmly else handle.tap:
+                self._showing.order(tap)
+            elif handle.drag and is_uncovered(self._stage.frame, self._stage.size, hit.piece):
+                x, y = self._pointer.at
+                self._take(hit, handle.drag, (x, y), (x + 1, y))
+            else:
+                self._say(self.covered)
+
+    def _has_dragged(self, at: Pixel) -> bool:
+        return self.pressed is not None and math.dist(at, self.pressed[1]) >= DRAG_AFTER * self._orbit.size[1]
+
+    def _begin_drag(self, at: Pixel) -> None:
+        if not self.pressed or self._showing.waiting or not self._has_dragged(at):
+            return
+        (hit, (x, y)), self.pressed = self.pressed, None
+        handle = self._may_touch(hit.piece)
+        if not handle or not handle.drag:
+            return
+        if (
+            self._showing.safe
+            and hit.piece not in self._showing.safe
+            and self._warned != (self._showing.turn, hit.piece)
+        ):
+            self._warned = (self._showing.turn, hit.piece)
+            self._say("That piece has no star. Drag it again to risk it.")
+            return
+        # The pull counts from where the drag became one, so that a sloppy click does not commit anybody to a piece.
+        slack = DRAG_AFTER * self._orbit.size[1] / math.dist(at, (x, y)) * 0.99
+        self._take(hit, handle.drag, (x + (at[0] - x) * slack, y + (at[1] - y) * slack), at)
+
+    def grip_mm(self, hit: Hit) -> float:
+        """Where chopsticks would grip, from the piece's middle."""
+        return 0.0
+
+    def _take(self, hit: Hit, drag: Guided, start: Pixel, at: Pixel) -> None:
+        frame, layout = self._stage.frame, self._showing.layout
+        self.rail = choose_rail(frame, self._stage.size, hit, self._orbit, start, at, lengthwise=bool(layout.pinch_n))
+        if layout.pinch_n:
+            pinch_n = round(layout.pinch_n * PINCHES[self.pinch], 3)
+            drag = replace(drag, pinch_n=pinch_n, grip_mm=self.grip_mm(hit))
+        self._grip = (hit.piece, axes_of(frame)[hit.piece] @ (hit.point - frame[hit.piece, :3]))
+        self.turn_deg, self._turn, self._sent = 0.0, self._showing.turn, self.rail.aim(at)
+        self._showing.order(drag, self._sent)
+
+    def _carry(self, event: Input) -> bool:
+        """A piece that is clear stays in the hand, button or no button, until it is put on a spot."""
+        hovering = self.phase is Phase.HOVERING
+        if isinstance(event, Scrolled):
+            self.turn_deg += WHEEL_TURN_DEG * event.notches
+        elif isinstance(event, Key) and event.name in ("q", "e"):
+            self.turn_deg += KEY_TURN_DEG * (1 if event.name == "q" else -1)
+        elif isinstance(event, Pressed) and event.button == "left" and hovering and self._may_press(event.at):
+            self._down = True
+        elif isinstance(event, Released) and event.button == "left" and self._down:
+            self._down = False
+            if hovering and not event.cancelled:
+                self._set_down(event.at)
+        else:
+            return False
+        return True
+
+    @abstractmethod
+    def _hover_aim(self, at: Pixel, release: bool = False) -> Aim: ...
+
+    @abstractmethod
+    def _may_press(self, at: Pixel) -> bool:
+        """With a piece in the hand, whether a press there is meant for it, and not for the camera."""
+
+    @abstractmethod
+    def _set_down(self, at: Pixel) -> None:
+        """Or say why not."""
+
+    def _steer(self, aim: Aim) -> None:
+        if aim != self._sent:
+            self._sent = aim
+            self._showing.session.steer(aim)

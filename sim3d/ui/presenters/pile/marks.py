@@ -1,0 +1,71 @@
+"""What is drawn over a pile: outlines, marks on pieces, spots, and the key to the toppings."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sim3d.families.stacking.events import Felt
+from sim3d.physics.steering import Spot
+from sim3d.piles.film import as_frame, axes_of
+from sim3d.piles.scene import Topping
+from sim3d.ui.gfx import palette
+from sim3d.ui.gfx.boxes import corners_of, outline, pick, showing_corners
+from sim3d.ui.gfx.canvas import Box, Canvas
+from sim3d.ui.gfx.icons import BAR, CROSS, STAR, TICK
+from sim3d.ui.gfx.orbit import Orbit
+from sim3d.ui.hud import MARGIN
+from sim3d.ui.presenters.pile.stage import Stage
+
+
+def draw_menu_tags(canvas: Canvas, toppings: Sequence[Topping], die: str | None, with_die: bool) -> None:
+    """The wooden tags of a sushi bar, as a key to the toppings. Those that the die asks for hang lower."""
+    step = 45 if canvas.width > 1150 else 42
+    for index, topping in enumerate(toppings):
+        wanted = die is None or topping.die == die
+        box = Box(
+            canvas.width - MARGIN - step * (len(toppings) - index) + 3,
+            MARGIN + 12 * (die == topping.die),
+            step - 3,
+            122,
+        )
+        canvas.slab(box, palette.WOOD if wanted else "#a88e66", 4, palette.CREAM if die == topping.die else None)
+        for row, character in enumerate(topping.japanese[:3]):
+            canvas.text(character, box.middle[0], box.y + 17 + 21 * row, 19, palette.INK, 0.5)
+        words = topping.name.split()
+        for row, word in enumerate(words):
+            size = 9 if len(word) > 6 else 10.5
+            canvas.text(word, box.middle[0], box.y + 86 - 6 * (len(words) - 1) + 11 * row, size, "#6e1408", 0.5)
+        if with_die:
+            canvas.dot(box.middle[0], box.bottom - 13, 7.5, palette.DIE.get(topping.die, palette.MUTED), "#5a4630")
+
+
+def draw_outline(canvas: Canvas, stage: Stage, orbit: Orbit, piece: int, colour: str) -> None:
+    hull = outline(orbit.project(showing_corners(stage.frame, stage.size, piece, orbit.eye)))
+    canvas.stroke([*hull, hull[0]], colour, 3)
+
+
+def draw_mark(canvas: Canvas, stage: Stage, orbit: Orbit, piece: int, felt: Felt | None, safe: bool) -> None:
+    """On the end that faces the camera: a star if it is safe, how it felt, or a dot if it may be taken."""
+    along = axes_of(stage.frame[[piece]])[0, 0] * stage.size[0] / 2
+    end = stage.frame[piece, :3] - along * np.sign(along @ orbit.axes[2])
+    seen = pick(stage.frame, stage.size, orbit.eye, end - orbit.eye)
+    if seen and seen.piece != piece:  # a mark on whatever hides it would mislead
+        return
+    x, y = canvas.to_points(tuple(orbit.project(end)))
+    if safe and not felt:
+        canvas.dot(x, y + 4, 13, palette.BRIGHT_GOLD, palette.INK)
+        canvas.icon(STAR, x, y + 4, 20, palette.INK)
+        return
+    if not felt:
+        canvas.dot(x, y + 4, 7, palette.GOLD, palette.INK)
+        return
+    colour, icon = (palette.GREEN, TICK) if felt.loose else (palette.ALARM, CROSS if felt.firm else BAR)
+    canvas.dot(x, y + 4, 12, colour, palette.INK)
+    canvas.icon(icon, x, y + 4, 14, palette.INK)
+
+
+def draw_spots(canvas: Canvas, stage: Stage, orbit: Orbit, spots: Sequence[Spot], over: str | None) -> None:
+    """The top of each ghost, which is what to point at."""
+    for spot in sorted(spots, key=lambda spot: spot.name == over):
+        hull = outline(orbit.project(corners_of(as_frame([spot.pose]), stage.size)[0, 1::2]))
+        canvas.stroke([*hull, hull[0]], *((palette.GREEN, 3) if spot.name == over else ("#fbf1dcc0", 1.5)))

@@ -1,0 +1,77 @@
+"""What a family of games gives the window."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from PIL import Image
+
+from sim3d.core.game import Game, Setup
+from sim3d.core.recording import Recording
+from sim3d.ui import hud
+from sim3d.ui.app import App, Finale, Playback, Screen
+from sim3d.ui.gfx.canvas import Box, Canvas
+from sim3d.ui.session import Session
+from sim3d.ui.sheets import Choice
+
+
+class Presenter(Screen, ABC):
+    """Turns a session's updates into things on the stage, and gestures into requests."""
+
+    playback: ClassVar[type[Playback]]
+    aids: ClassVar[str]  # what a child's seat is helped with
+    strip_size: ClassVar[tuple[int, int]] = (480, 540)  # of each picture in a strip
+
+    def __init__(self, app: App, session: Session) -> None:
+        super().__init__(app)
+        self.session, self.setup = session, session.evening.setup
+        self.paused = False  # a page lies over it
+        self.notice, self.notice_s = "", 0.0
+
+    def say(self, text: str) -> None:
+        self.notice, self.notice_s = text, hud.NOTICE_S
+
+    @property
+    @abstractmethod
+    def seat(self) -> int | None:
+        """The person here who may move, or concede, now."""
+
+    @property
+    @abstractmethod
+    def shown_all(self) -> bool:
+        """Of what it has taken from the session."""
+
+    @abstractmethod
+    def finale(self, replay: Any) -> Finale: ...
+
+    def let_go(self) -> None:
+        """Drop whatever the pointer holds."""
+
+    def buttons(self) -> list[Choice]:
+        return []
+
+    def margins(self, canvas: Canvas, buttons_width: float) -> tuple[float, tuple[float, float]]:
+        """Where the buttons begin, and where a notice goes."""
+        return canvas.width - hud.MARGIN - buttons_width, (canvas.width / 2, canvas.height - 100)
+
+    # Before a game, and after it
+
+    @classmethod
+    @abstractmethod
+    def rank(cls, game: type[Game]) -> int:
+        """The menu shows the lowest first."""
+
+    @classmethod
+    @abstractmethod
+    def preview(cls, app: App, setup: Setup, shift: float) -> Callable[[Canvas, Box], None] | None:
+        """Set a table that is only there to be looked at, beside a panel. It may return what keeps it in its room."""
+
+    @classmethod
+    @abstractmethod
+    def paint_game(cls, image: Image.Image, game: type[Game]) -> None:
+        """For a game with no photograph."""
+
+    @classmethod
+    @abstractmethod
+    def paint_recording(cls, image: Image.Image, recording: Recording) -> bool:
+        """How it was left. Returns False if the game's own picture is better."""

@@ -1,0 +1,288 @@
+"""A race being run. Players race one after another, each against the replay of those before."""
+
+import math
+import random
+from collections import deque
+from dataclasses import replace
+
+import numpy as np
+
+from sim3d.core.game import Game
+from sim3d.families.race.lane import pose_of
+from sim3d.families.race.moves import LONGEST_S, QUICKEST_S, Push, PutBack, Stand, Timed
+from sim3d.families.race.replay import RaceReplay, lanes_of, side_by_side, start_of
+from sim3d.families.race.view import Knocked, Pushed, Track
+from sim3d.host.messages import Made, Seen
+from sim3d.physics.steering import Spot
+from sim3d.piles.film import FRAMES_PER_S, Frame, as_frame, axes_of
+from sim3d.piles.geometry import MM
+from sim3d.replay.filmed import FilmedMove
+from sim3d.replay.noises import Noise, noises
+from sim3d.ui import hud
+from sim3d.ui.app import App, Finale
+from sim3d.ui.gfx import palette
+from sim3d.ui.gfx.boxes import pick
+from sim3d.ui.gfx.canvas import Box, Canvas
+from sim3d.ui.gfx.fitting import fitted
+from sim3d.ui.gfx.orbit import Pixel
+from sim3d.ui.gfx.pointer import Input, Key, Pressed
+from sim3d.ui.presenters.pile.base import PilePresenter
+from sim3d.ui.presenters.pile.marks import draw_outline
+from sim3d.ui.presenters.race.playback import RaceFinale, RacePlayback
+from sim3d.ui.session import Session
+from sim3d.ui.sheets import GAME_CONTROLS
+
+GOOD_GAP = 0.7  # of a piece's length: any wider, and it may not reach the next hard enough
+CONTROLS = (
+    ("Click in your lane", "Stand a piece there, facing the nearest one. Click too fast, and it may fall"),
+    ("Q, E", "Turn the next piece"),
+    ("Click a piece", "Put it back. Once all are standing, click an end to push it"),
+    ("Enter", "Start the clock; and push, once all are standing"),
+    ("Right-drag, wheel, C", "Orbit, zoom, and centre the camera"),
+    *GAME_CONTROLS[-2:],
+)
+
+
+class RacePresenter(PilePresenter):
+    controls, playback = CONTROLS, RacePlayback
+
+    def __init__(self, app: App, session: Session) -> None:
+        super().__init__(app, session)
+        self.racer: int | None = None  # the person who is racing, or is about to
+        self.track: Track
+        self._known: Game  # as the racer knows it, to ask what is legal
+        self.clock_s: float | None = None  # None until they have started
+        self._wanted: deque[tuple[float, Timed]] = deque()  # clicks still to be sent, each with its time
+        self._frames: deque[tuple[Frame, Noise | None]] = deque()  # of their own lane, still to be shown
+        self._owed_frames = self._turn_deg = 0.0
+        self._fitted: object = None
+        self._opening, self._clocks = self.stage.frame.copy(), [0.0] * len(session.players)
+        self._lanes, self._shots = lanes_of(len(self._opening), len(session.players)), list[FilmedMove]()
+        for made in session.seated.past if session.seated else ():
+            self._note(made)
+
+    @property
+    def racing(self) -> bool:
+        return self.clock_s is not None and self.racer in self.session.seen.to_move
+
+    @property
+    def idle(self) -> bool:
+        return self.session.ordered is None and not (self._wanted or self._frames)
+
+    @property
+    def moving(self) -> bool:
+        return not self.paused and (self.racer is None or self.clock_s is not None or not self.idle)
+
+    @property
+    def seat(self) -> int | None:
+        return self.racer if self.session.ordered is None and self.racer in self.session.seen.to_move else None
+
+    @property
+    def shown_all(self) -> bool:
+        return not self._frames
+
+    def finale(self, replay: RaceReplay) -> Finale:
+        self.stage.show_ghosts(None)
+        return RaceFinale(self.app, replay, self.session.view(None).result, self.racer is not None)
+
+    def _start(self) -> None:
+        self.clock_s = self.track.clock_s
+
+    def handle(self, event: Input) -> bool:
+        if event == Key("c"):
+            self._fitted = None
+        elif event == Key("enter") and self.racer is not None:
+            self._start() if self.clock_s is None else self._call()
+        elif isinstance(event, Key) and event.name in ("q", "e"):
+            self._turn_deg += 15 if event.name == "q" else -15
+        elif isinstance(event, Pressed) and event.button == "left" and self.racing and (move := self._meant(event.at)):
+            self._wanted.append((self.clock_s or 0.0, move))
+            self._turn_deg = 0.0
+        else:
+            return False
+        return True
+
+    def _call(self) -> None:
+        if self.track.ends and self.racing and not self._wanted:
+            self._wanted.append((self.clock_s or 0.0, Push(QUICKEST_S, self.track.ends[0])))
+
+    def _meant(self, pixel: Pixel) -> Timed | None:
+        """A click on the lane stands a piece there, facing the nearest one. A click on a piece pushes or removes it."""
+        orbit, size, own = self.app.orbit, self.stage.size, self.track.pieces
+        frame = as_frame(self.session.seen.pile.poses)[own]
+        x_mm, y_mm, _ = (orbit.on_level(pixel, 0) / MM).tolist()
+        (left, near), (right, far) = self.track.bounds
+        hit = pick(frame, size, orbit.eye, orbit.ray(pixel))
+        if hit and own[hit.piece] in self.track.ends:
+            return Push(QUICKEST_S, own[hit.piece])
+        if not (hit and frame[hit.piece, 1] > near * MM - size[0] / 2) and not (
+            left <= x_mm <= right and near <= y_mm <= far
+        ):
+            return None
+        offset = self._from_neighbour(x_mm, y_mm)
+        facing_deg = (math.degrees(math.atan2(offset[1], offset[0])) if offset else 0.0) + self._turn_deg
+        stand = Stand(QUICKEST_S, round(x_mm, 1), round(y_mm, 1), round(facing_deg, 1))
+        if hit and (own[hit.piece] in self.track.standing or self._known.refusal(self.racer or 0, stand)):
+            return PutBack(QUICKEST_S, own[hit.piece])
+        return stand
+
+    def _from_neighbour(self, x_mm: float, y_mm: float) -> tuple[float, float] | None:
+        """From the nearest piece that stands, or is on its way to, if it is near enough to matter."""
+        poses = self.session.seen.pile.poses
+        places = [(poses[piece].at[0] / MM, poses[piece].at[1] / MM) for piece in self.track.standing]
+        places += [(move.x_mm, move.y_mm) for _, move in self._wanted if isinstance(move, Stand)]
+        x, y = min(places, key=lambda place: math.dist(place, (x_mm, y_mm)), default=(math.inf, math.inf))
+        return (x_mm - x, y_mm - y) if math.dist((x, y), (x_mm, y_mm)) * MM < 2 * self.stage.size[0] else None
+
+    def update(self, seconds: float) -> None:
+        if self.paused:
+            return
+        while update := self.session.take():
+            if isinstance(update, Seen) and update.made:
+                self._note(update.made)
+                self._take(update.made)
+        if self.clock_s is not None:
+            self.clock_s += seconds
+            self._send(self.clock_s)
+            self._show(self.clock_s, seconds)
+        if not self.racing and not self._frames:
+            self._next_racer()
+
+    def _note(self, made: Made) -> None:
+        """For the replay that later racers run against."""
+        seat, was_s = made.seat, self._clocks[made.seat]
+        self._clocks[seat] = made.clock_s or was_s
+        if outcome := made.outcome:
+            start_s = start_of(outcome.film, was_s, self._clocks[seat])
+            shot = FilmedMove(start_s, outcome, self.session.seen.pile, (), seat=seat)
+            if all(earlier.seat != seat for earlier in self._shots):
+                self._opening[self._lanes[seat]] = shot.frame_at(0)[self._lanes[seat]]
+            self._shots.append(shot)
+
+    def _look(self) -> None:
+        view = self.session.view(self.racer)
+        self.track, self._known = view.setup.game.layout(view), view.setup.game.imagine(view, random.Random(0))
+
+    def _take(self, made: Made) -> None:
+        if made.seat != self.racer:
+            return
+        self._look()
+        if made.outcome:
+            deed = self.session.view(self.racer).events[-1]
+            if isinstance(deed, Knocked | Pushed):
+                self.say(
+                    f"You {deed}." + " The faster you click, the more your hand shakes." * isinstance(deed, Knocked)
+                )
+            frames = made.outcome.film.unpack()
+            heard = noises(frames, None if isinstance(deed, Pushed) else made.outcome.piece)
+            by_frame = {round(noise.seconds * FRAMES_PER_S): noise for noise in heard}
+            self._frames += [(frame, by_frame.get(number)) for number, frame in enumerate(frames)]
+        if self._wanted:
+            self._wanted.popleft()
+
+    def _send(self, now_s: float) -> None:
+        if (seat := self.seat) is None:
+            return
+        finishes = (clock_s for other, clock_s in enumerate(self._clocks) if other not in self.session.seen.to_move)
+        if not self._wanted and now_s > min([*finishes, LONGEST_S]):
+            self._wanted.append((now_s + 0.01, Timed(QUICKEST_S)))
+        if self._wanted:
+            at_s, move = self._wanted[0]
+            move = replace(move, seconds=round(min(max(at_s - self.track.clock_s, QUICKEST_S), LONGEST_S), 2))
+            if refusal := self._known.refusal(seat, move):
+                self.say(refusal)
+                self._wanted.popleft()
+            else:
+                self.session.play(seat, move)
+
+    def _rivals_at(self, seconds: float) -> Frame:
+        return side_by_side(self._opening, self._lanes, self._shots, seconds)
+
+    def _show(self, now_s: float, seconds: float) -> None:
+        """Their own pieces move after the click that times them, and so hurry when more are waiting."""
+        frame, own = self._rivals_at(now_s), self.track.pieces
+        frame[own] = self.stage.frame[own]
+        self._owed_frames += (
+            seconds * FRAMES_PER_S * (1.6 if self.racing else 1) * (1 + self.racing * len(self._frames) // 70)
+        )
+        while self._frames and self._owed_frames >= 1:
+            (shown, noise), self._owed_frames = self._frames.popleft(), self._owed_frames - 1
+            frame[own] = shown[own]
+            if noise:
+                self.app.speaker.play(noise.name, noise.volume)
+        self._owed_frames *= bool(self._frames)
+        self.stage.show(frame)
+        move = self._meant(self.app.pointer.at) if self.racing and not self.track.ends else None
+        if isinstance(move, Stand):
+            pose = pose_of(move, self.stage.size)
+            self.stage.show_ghosts(own[0], [Spot("here", pose, ())], "here", shading=False)
+        else:
+            self.stage.show_ghosts(None)
+
+    def _next_racer(self) -> None:
+        session, to_move = self.session, self.session.seen.to_move
+        people = [seat for seat in to_move if seat in session.people]
+        if people and self.racer not in to_move and not any(session.players[seat].bot for seat in to_move):
+            self.racer, self.clock_s = people[0], None
+            self._look()
+            self._wanted.clear()
+            self.stage.show(self._rivals_at(self.track.clock_s))
+
+    def draw(self, canvas: Canvas) -> None:
+        orbit, stage = self.app.orbit, self.stage
+        if self._fitted != orbit.size:
+            x, y = (side / 2 for side in stage.scene.table.board_mm)
+            room = Box(10, orbit.size[1] * 0.17, orbit.size[0] - 20, orbit.size[1] * 0.76)
+            orbit.jump(fitted(((-x, -y), (x, y - 50)), room, orbit.size, 50))
+            self._fitted = orbit.size
+        if self.racer is None:
+            hud.draw_hint(canvas, "The others are running their race…")
+        else:
+            self._draw_lane(canvas)
+            self._draw_clock(canvas, self.racer)
+
+    def _draw_lane(self, canvas: Canvas) -> None:
+        orbit, stage, ((left, near), (right, far)) = self.app.orbit, self.stage, self.track.bounds
+        corners = orbit.project(np.array([(left, near, 0), (right, near, 0), (right, far, 0), (left, far, 0)]) * MM)
+        for start, end in zip(corners, np.roll(corners, 1, axis=0), strict=True):
+            canvas.stroke([tuple(start), tuple(end)], "#fbf1dcb0", 1.5)
+        for piece in self.track.ends if self.racing and self.idle else ():
+            draw_outline(canvas, stage, orbit, piece, palette.GOLD)
+        move = self._meant(self.app.pointer.at) if self.racing and not self.paused else None
+        x, y = canvas.to_points(self.app.pointer.at)
+        if isinstance(move, Stand) and not self.track.ends and (offset := self._from_neighbour(move.x_mm, move.y_mm)):
+            gap_mm = math.hypot(*offset) - stage.size[2] / MM
+            verdict = "too close" if gap_mm < 3 else "too wide" if gap_mm * MM > GOOD_GAP * stage.size[0] else ""
+            hud.draw_tag(
+                canvas, verdict or f"{gap_mm:.0f} mm", x + 14, y + 22, palette.ALARM if verdict else palette.GREEN
+            )
+        elif isinstance(move, Push | PutBack):
+            hud.draw_tag(canvas, "Push" if isinstance(move, Push) else "Put it back", x + 14, y + 22, palette.CREAM)
+
+    def _draw_clock(self, canvas: Canvas, seat: int) -> None:
+        box, track = canvas.panel(Box(hud.MARGIN, hud.MARGIN, 560, 84)), self.track
+        canvas.text(
+            f"{max(self.clock_s or 0, self.track.clock_s * (self.racing or self.clock_s is None)):.1f} s",
+            box.x + 150,
+            box.middle[1],
+            38,
+            palette.GOLD,
+            1,
+        )
+        upright = np.abs(axes_of(self.stage.frame)[:, 0, 2]) > 0.99
+        for number, (player, lane) in enumerate(zip(self.session.players, self._lanes, strict=True)):
+            y, count = box.y + 27 + 30 * number, int(upright[lane].sum())
+            canvas.dot(box.x + 190, y, 8, palette.seat_colour(player.colour))
+            canvas.text(player.name, box.x + 208, y, 17, fit=170)
+            canvas.text(f"{count} of {len(lane)} standing", box.right - 18, y, 15, palette.MUTED, 1)
+        button = Box(box.right + 12, box.y + 12, 220, 60)
+        if self.clock_s is None:
+            canvas.button("Hei rasshai!", button, self._start, lit=True, size=22)
+            hud.draw_hint(
+                canvas, f"{self.session.players[seat].name}: start the clock, then click along the marked lane"
+            )
+        elif track.ends and self.racing:
+            canvas.button("Iccho agari!", button, self._call, lit=True, size=22)
+            hud.draw_hint(canvas, "Call, or click an end piece, to push")
+        else:
+            hud.draw_hint(canvas, "Click in the lane: stand a piece     Click a piece: put it back")

@@ -1,0 +1,132 @@
+"""The parts of the HUD round a card table."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from sim3d.families.table.replay import Moment
+from sim3d.families.table.spread import Point
+from sim3d.piles.geometry import MM
+from sim3d.ui.gfx import palette
+from sim3d.ui.gfx.canvas import Box, Canvas
+from sim3d.ui.gfx.orbit import Orbit
+from sim3d.ui.hud import MARGIN, SIDE_WIDTH
+from sim3d.ui.presenters.table.stage import TableStage
+
+BUTTONS_IN_A_ROW = 8
+ROW = 44  # the height of a row of buttons, with its gap
+
+
+def table_room(canvas: Canvas, below: float, left: float = SIDE_WIDTH) -> Box:
+    """Right of the panels, under the line for the latest event, and so far above the bottom."""
+    x, y = MARGIN + left + 14, 50
+    return Box(x, y, canvas.width - x - 14, canvas.height - y - below)
+
+
+def on_screen(canvas: Canvas, orbit: Orbit, at: Point) -> tuple[float, float]:
+    return canvas.to_points(tuple(orbit.project((at[0] * MM, at[1] * MM, 0))))
+
+
+def draw_captions(canvas: Canvas, orbit: Orbit, stage: TableStage) -> None:
+    """They lie on the cloth, and so shrink with it, but never below what can be read."""
+    size = min(
+        max(round((15 if stage.spread.of_cards else 10) * MM * orbit.focal_px / orbit.distance / canvas.scale), 12), 20
+    )
+    size = 18 if stage.spread.lane else size
+    for caption in stage.spread.captions:
+        (x, y), lines = on_screen(canvas, orbit, caption.at), caption.text.split("\n")
+        colour = palette.ALARM if caption.bad else palette.CREAM
+        if caption.seat is not None or stage.spread.lane:
+            width = canvas.measure(caption.text, size) + size
+            box = Box(x - width / 2, y - size * 0.68, width, size * 1.36)
+            fill = palette.SHEET if caption.seat is None else stage.colours[caption.seat]
+            canvas.slab(box, fill, size)
+            colour = colour if caption.seat is None else palette.INK
+        for row, line in enumerate(lines):
+            canvas.text(line, x, y + (row - (len(lines) - 1) / 2) * size * 1.15, size, colour, 0.5)
+
+
+def draw_log(canvas: Canvas, y: float, bottom: float, entries: Sequence[str]) -> None:
+    """As many of the latest as there is room for."""
+    lines: list[tuple[str, str]] = []
+    for age, entry in enumerate(reversed(entries)):
+        first, *rest = canvas.wrap(entry, 13, SIDE_WIDTH - 36)
+        wrapped = [
+            (line, palette.MUTED if age else palette.CREAM) for line in (first, *(f"   {line}" for line in rest))
+        ]
+        if 19 * (len(lines) + len(wrapped)) + 14 > bottom - y:
+            break
+        lines[:0] = wrapped
+    if lines:
+        canvas.panel(Box(MARGIN, y, SIDE_WIDTH, 19 * len(lines) + 14))
+    for row, (line, ink) in enumerate(lines):
+        canvas.text(line, MARGIN + 16, y + 16 + 19 * row, 13, ink, fit=SIDE_WIDTH - 20)
+
+
+def draw_event(canvas: Canvas, room: Box, moment: Moment, colours: Sequence[str]) -> None:
+    if moment.event:
+        width = min(canvas.measure(moment.caption, 18) + 40, room.width)
+        box = Box(room.middle[0] - width / 2, 8, width, 36)
+        canvas.slab(box, palette.SHEET, 18, colours[moment.event.seat])
+        canvas.text(moment.caption, *box.middle, 18, align=0.5, fit=width - 24)
+
+
+def draw_page(canvas: Canvas, room: Box, text: str, bottom: float) -> None:
+    """In the largest letters with which it fits over the table."""
+    if not text.strip():
+        return
+    for size in (19, 17, 15, 13, 11):
+        lines = [line for part in text.strip().split("\n") for line in canvas.wrap(part, size, room.width - 100)]
+        if len(lines) * size * 1.42 < room.height * 0.8:
+            break
+    height = len(lines) * size * 1.42 + 24
+    box = Box(room.x + 30, max(bottom - height, room.y), room.width - 60, height)
+    canvas.slab(box, "#f6ecd4f4", 8)
+    for row, line in enumerate(lines):
+        canvas.text(line, box.x + 20, box.y + 12 + (row + 0.5) * size * 1.42, size, palette.INK, fit=box.width - 40)
+
+
+def button_rows(count: int) -> int:
+    return -(-count // BUTTONS_IN_A_ROW)
+
+
+def draw_buttons(
+    canvas: Canvas, room: Box, labels: Sequence[str], push: Callable[[str], None], hinted: Sequence[object]
+) -> None:
+    rows = button_rows(len(labels))
+    for row in range(rows):
+        some = labels[len(labels) * row // rows : len(labels) * (row + 1) // rows]
+        step = min(room.width / len(some), max(150, *(canvas.measure(label, 17) + 50 for label in some)))
+        size = next((size for size in (17, 15, 13) if all(canvas.measure(b, size) < step - 18 for b in labels)), 10)
+        for place, label in enumerate(some):
+            x = room.middle[0] + (place - len(some) / 2) * step
+            box = Box(x + 3, canvas.height - MARGIN + 6 - (rows - row) * ROW, step - 6, ROW - 6)
+            if label in hinted:
+                canvas.slab(Box(box.x - 3, box.y - 3, box.width + 6, box.height + 6), palette.HINT, 10)
+            canvas.button(label, box, partial(push, label), lit=rows == 1, size=size)
+
+
+def draw_field(canvas: Canvas, box: Box, text: str, invitation: str) -> None:
+    """A line being typed, with its end in sight."""
+    canvas.slab(box, "#0c0705", 8, palette.GOLD)
+    text = text[-200:]
+    while canvas.measure(text, 17) > box.width - 30:
+        text = text[1:]
+    width = canvas.text(text or invitation, box.x + 12, box.middle[1], 17, palette.CREAM if text else "#fbf1dc60")
+    canvas.slab(Box(box.x + 11 + width * bool(text), box.y + 8, 2, box.height - 16), palette.GOLD, 0)
+
+
+def draw_curtain(canvas: Canvas, room: Box, heading: str, note: str, label: str, lift: Callable[[], None]) -> None:
+    """A shop's noren, over the near edge of the table. The rest is public, and stays in view."""
+    top = room.y + room.height * 0.73
+    box = Box(room.x, top, room.width, canvas.height - top - 10)
+    for strip in range(5):
+        canvas.slab(Box(box.x + strip * box.width / 5 + 1.5, top, box.width / 5 - 3, box.height), palette.INDIGO, 4)
+    canvas.panel(Box(box.x, top, box.width, box.height * 0.7), palette.INDIGO)
+    canvas.slab(Box(box.x - 8, top - 5, box.width + 16, 11), palette.WOOD, 5)
+    for x in (box.x + 56, box.right - 56):
+        canvas.dot(x, box.middle[1], 30, palette.CREAM)
+        canvas.text("寿", x, box.middle[1], 34, palette.RED, 0.5)
+    x, y = box.middle
+    canvas.text(heading, x, y - 44, 26, palette.GOLD, 0.5, box.width - 190)
+    canvas.text(note, x, y - 10, 16, align=0.5)
+    canvas.button(label, Box(x - 130, y + 16, 260, 46), lift, lit=True, size=18)

@@ -1,0 +1,149 @@
+"""The first screen: the games, and the latest recordings."""
+
+import random
+from dataclasses import replace
+from functools import partial
+
+from sim3d.core.game import Game
+from sim3d.core.registry import all_games
+from sim3d.piles.scene_file import our_scene
+from sim3d.ui import hud
+from sim3d.ui.app import App, Screen
+from sim3d.ui.browser import Browser, kept_games
+from sim3d.ui.gfx import palette
+from sim3d.ui.gfx.canvas import Box, Canvas, Control
+from sim3d.ui.gfx.icons import STAR
+from sim3d.ui.gfx.pointer import Input, Key, Scrolled
+from sim3d.ui.pictures import GamePicture
+from sim3d.ui.presenters.pile.base import show_off
+from sim3d.ui.presenters.registry import presenter_of
+
+LOOKED_AT = 4  # of the latest games, for one to continue; Past games has the others
+_LEFT = 300  # the games begin here, beside the tower
+_LEAST_TILE = (164, 142)
+
+
+class MenuScreen(Screen):
+    def __init__(self, app: App) -> None:
+        super().__init__(app)
+        self.players: int | None = None  # show only the games for so many
+        self.for_children = False
+        self.suggested: type[Game] | None = None
+        self._games = sorted(all_games(), key=lambda game: (presenter_of(game).rank(game), game.title))
+        self._page, self._per_page = 0, len(self._games)
+        self.browser: Browser | None = None
+        self._latest = next((kept for kept in kept_games()[:LOOKED_AT] if kept.unfinished), None)
+        show_off(app, our_scene("tower"), _LEFT / 2 / app.canvas.width - 0.5)
+        app.orbit.jump(replace(app.orbit.goal, distance=app.orbit.goal.distance * 1.42, z=app.orbit.goal.z * 1.16))
+
+    @property
+    def games(self) -> list[type[Game]]:
+        seating = [game for game in self._games if self.players is None or self.players in game.seats]
+        return [game for game in seating if game.for_children or not self.for_children]
+
+    def handle(self, event: Input) -> bool:
+        if isinstance(event, Scrolled):
+            (self.browser.turn_page if self.browser else self._turn_page)(-event.notches)
+        elif event == Key("escape"):
+            self._browse(False)
+        return isinstance(event, Scrolled)
+
+    def _turn_page(self, pages: int) -> None:
+        self._page = min(max(self._page + pages, 0), max(len(self.games) - 1, 0) // self._per_page)
+
+    def _filter(self, players: int | None) -> None:
+        self.players, self.suggested, self._page = players, None, 0
+
+    def _filter_for_children(self) -> None:
+        self.for_children, self.suggested, self._page = not self.for_children, None, 0
+
+    def _suggest(self) -> None:
+        if not (games := self.games):
+            return
+        self.suggested = random.choice([game for game in games if game is not self.suggested] or games)
+        self._page = games.index(self.suggested) // self._per_page
+
+    def _browse(self, shown: bool) -> None:
+        self.browser = Browser(self.app, partial(self._browse, False)) if shown else None
+
+    def _continue(self) -> None:
+        """By way of the browser, which has room to say what went wrong."""
+        self._browse(True)
+        assert self.browser and self._latest
+        self.browser.open(self._latest, play_on=True)
+
+    def draw(self, canvas: Canvas) -> None:
+        orbit = self.app.orbit
+        orbit.goal = replace(orbit.goal, shift=_LEFT / 2 / canvas.width - 0.5)
+        canvas.panel(Box(14, 14, _LEFT - 28, 98))
+        canvas.text("Sushi Table", _LEFT / 2, 52, 40, palette.GOLD, 0.5)
+        canvas.text("いらっしゃいませ", _LEFT / 2, 90, 16, palette.MUTED, 0.5)
+        app, bottom = self.app, canvas.height - 58
+        canvas.button("Learn to play", Box(14, 120, _LEFT - 28, 44), app.guide, lit=app.settings["guide"])
+        canvas.button("Past games", Box(14, bottom, 112, 44), partial(self._browse, True), size=15)
+        canvas.button("Settings", Box(131, bottom, 90, 44), app.show_settings, size=15)
+        if self._latest:
+            label, button = f"Continue {self._latest.title}", Box(14, canvas.height - 110, _LEFT - 28, 44)
+            canvas.button(label, button, self._continue, lit=True, size=15, name="Continue")
+        canvas.button("Quit", Box(226, bottom, 60, 44), app.quit, size=15)
+        box = canvas.panel(Box(_LEFT, 14, canvas.width - _LEFT - 14, canvas.height - 28), palette.SHEET)
+        self._draw_filter(canvas, box)
+        told = self._draw_tiles(canvas, Box(box.x + 12, box.y + 58, box.width - 24, box.height - 102)) or self.suggested
+        text = f"{told.title}: {told.summary}" if told else "Pick a game. H shows help."
+        canvas.text(text, box.x + 20, box.bottom - 24, 15, palette.CREAM if told else palette.MUTED, fit=box.width - 40)
+        if self.browser:
+            self.browser.draw(canvas)
+
+    def _draw_filter(self, canvas: Canvas, box: Box) -> None:
+        x, y = box.x + 78, box.y + 12
+        canvas.text("Players", box.x + 16, y + 18, 15, palette.MUTED)
+        for count in (None, *sorted({count for game in self._games for count in game.seats})):
+            label, width = (str(count), 28) if count else ("Any", 44)
+            click = partial(self._filter, count)
+            canvas.button(label, Box(x, y, width, 36), click, self.players == count, 15, f"For {label.lower()}")
+            x += width + 4
+        canvas.button(
+            "     Children", Box(x + 4, y, 98, 36), self._filter_for_children, self.for_children, 14, "Children"
+        )
+        canvas.icon(STAR, x + 19, y + 18, 15, palette.GOLD)
+        canvas.button("Suggest one", Box(x + 108, y, 104, 36), self._suggest, size=14)
+        pages = -(-len(self.games) // self._per_page)
+        if pages > 1:
+            canvas.button("<", Box(box.right - 130, y, 36, 36), partial(self._turn_page, -1), name="Previous page")
+            canvas.text(f"{self._page + 1} / {pages}", box.right - 72, y + 18, 15, align=0.5)
+            more = self._page + 1 < pages
+            canvas.button(">", Box(box.right - 50, y, 36, 36), partial(self._turn_page, 1), more, name="Next page")
+
+    def _draw_tiles(self, canvas: Canvas, room: Box) -> type[Game] | None:
+        """Returns the game under the pointer."""
+        columns, rows = int(room.width // _LEAST_TILE[0]), min(int(room.height // _LEAST_TILE[1]), 5)
+        width, height, hovered = room.width / columns, room.height / rows, None
+        self._per_page = columns * rows
+        self._turn_page(0)
+        for place, game in enumerate(self.games[self._page * self._per_page :][: self._per_page]):
+            tile = Box(
+                room.x + place % columns * width + 4, room.y + place // columns * height + 4, width - 8, height - 8
+            )
+            hovered = game if (over := canvas.hovering(tile) and not self.browser) else hovered
+            marked = game is self.suggested
+            fill = palette.RED if marked else palette.BUTTON_HOVERED if over else palette.BUTTON
+            canvas.slab(tile, fill, 8, palette.GOLD if marked or over else None)
+            canvas.picture(partial(GamePicture, game), Box(tile.x + 4, tile.y + 4, tile.width - 8, tile.height - 48))
+            canvas.text(
+                game.title,
+                tile.x + 8,
+                tile.bottom - 32,
+                max(10, min(15, int(15 * (tile.width - 16) / canvas.measure(game.title, 15)))),
+                fit=tile.width - 14,
+            )
+            used = canvas.text(
+                game.seating().replace(" to ", "-"), tile.right - 8, tile.bottom - 13, 11, palette.GOLD, 1
+            )
+            canvas.text(game.japanese, tile.x + 8, tile.bottom - 13, 12, palette.MUTED, fit=tile.width - 20 - used)
+            if game.minutes:
+                hud.draw_tag(canvas, f"{game.minutes} min", tile.right - 8, tile.y + 17, palette.CREAM, 11, 1)
+            if game.for_children:
+                canvas.dot(tile.x + 19, tile.y + 19, 11, palette.SHEET)
+                canvas.icon(STAR, tile.x + 19, tile.y + 19, 15, palette.GOLD)
+            canvas.controls.append(Control(game.title, tile, partial(self.app.seats, game, None, self.players)))
+        return hovered

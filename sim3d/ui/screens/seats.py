@@ -1,0 +1,193 @@
+"""Who plays: a name, a colour, and person or bot for each seat; and the game's options."""
+
+from dataclasses import replace
+from functools import partial
+
+from sim3d.bots.roster import short_name
+from sim3d.core.game import Game
+from sim3d.core.options import Chosen, Value
+from sim3d.core.player import Player
+from sim3d.host.company import players_for
+from sim3d.physics.levels import find_level
+from sim3d.ui.app import App, Screen
+from sim3d.ui.evening import Evening
+from sim3d.ui.gfx import palette
+from sim3d.ui.gfx.canvas import Box, Canvas, Control
+from sim3d.ui.gfx.pointer import Input, Key, Typed
+from sim3d.ui.gfx.sprites import can_draw
+from sim3d.ui.options import draw_option
+from sim3d.ui.presenters.registry import presenter_of
+from sim3d.ui.sheets import draw_rules
+
+NAME_LENGTH = 14
+
+
+class SeatScreen(Screen):
+    def __init__(self, app: App, game: type[Game], evening: Evening | None, players: int | None) -> None:
+        super().__init__(app)
+        self._game, self._earlier = game, evening
+        self._setup = evening.setup if evening else game.set_up(players, {}, None, find_level(None))
+        usual = ["you", *["novice"] * (len(self._setup.players) - 1)]
+        self._seats = list(evening.setup.players if evening else players_for(usual))
+        unnamed = players_for([seat.bot or "you" for seat in self._seats])
+        # Typed names; the others follow the seats' kinds.
+        self._names = [
+            seat.name if seat.name != plain.name else "" for seat, plain in zip(self._seats, unnamed, strict=True)
+        ]
+        self._usual = [None, "random", *game.bots]
+        self._guests = [None if seat.bot in self._usual else seat.bot for seat in self._seats]  # from the command line
+        self._options = dict(self._setup.options)
+        self._typing: int | None = None
+        self._rules_open = self._undrawable = False
+        self._fit = presenter_of(game).preview(app, self._setup, 384 / app.canvas.width)
+
+    @property
+    def keys_steer(self) -> bool:
+        return self._typing is None
+
+    @property
+    def seats(self) -> list[Player]:
+        unnamed = players_for([seat.bot or "you" for seat in self._seats])
+        seats: list[Player] = []
+        for number, (seat, typed, plain) in enumerate(zip(self._seats, self._names, unnamed, strict=True), 1):
+            name = typed.strip() or plain.name
+            seats.append(replace(seat, name=f"{name} {number}" if any(s.name == name for s in seats) else name))
+        return seats
+
+    def handle(self, event: Input) -> bool:
+        typing = self._typing
+        if typing is not None and isinstance(event, Typed) and event.character.isprintable():
+            self._undrawable = not can_draw(event.character)
+            self._names[typing] = (self._names[typing] + event.character * (not self._undrawable))[:NAME_LENGTH]
+        elif typing is not None and event == Key("backspace"):
+            self._names[typing] = self._names[typing][:-1]
+        elif typing is not None and event == Key("tab"):
+            self._typing = (typing + 1) % len(self._seats)
+        elif event in (Key("enter"), Key("escape")):
+            if typing is not None or self._rules_open:
+                self._typing, self._rules_open = None, False
+            elif event == Key("enter"):
+                self._start()
+            else:
+                self.app.menu()
+        else:
+            return typing is not None and isinstance(event, Key)
+        return True
+
+    def draw(self, canvas: Canvas) -> None:
+        game = self._game
+        box = Box(20, 28, 748, canvas.height - 56)
+        canvas.slab(box, palette.PANEL, 10)
+        canvas.controls.append(Control("", box, partial(self._type_in, None)))
+        x = box.x + 28
+        if self._fit:
+            self._fit(canvas, Box(box.right + 14, 40, canvas.width - box.right - 28, canvas.height - 80))
+        used = canvas.text(game.title, x, box.y + 46, 32, palette.GOLD)
+        canvas.text(game.japanese, x + used + 18, box.y + 50, 18, palette.MUTED)
+        question = "Names can be in Latin letters or kana." if self._undrawable else game.summary
+        if not self._undrawable and any(seat.helped for seat in self._seats):
+            question = f"House rule: a child's seat is helped with {presenter_of(game).aids} and undo."
+        canvas.text(question, x, box.y + 86, 16, palette.ALARM if self._undrawable else palette.MUTED, fit=690)
+        y = box.y + 110
+        for index, seat in enumerate(self.seats):
+            self._draw_seat(canvas, index, seat, x, y)
+            y += 50
+        if len(self._seats) < game.seats[-1]:
+            canvas.button("Add a player", Box(x + 50, y, 180, 42), self._add, size=15)
+            y += 50
+        columns = 2 if len(game.options) > 3 and all(option.switch for option in game.options) else 1
+        for place, option in enumerate(game.options):
+            row, column = divmod(place, columns)
+            room = Box(x + 346 * column, y + 8 + (62 if y < 380 else 52) * row, 692 / columns, 54)
+            draw_option(canvas, option, self._options[option.name], room, partial(self._choose, option.name))
+        canvas.button("Back", Box(x, box.bottom - 70, 110, 46), self.app.menu)
+        canvas.button("Rules", Box(x + 120, box.bottom - 70, 110, 46), partial(self._show_rules, True))
+        canvas.button("Start", Box(box.right - 188, box.bottom - 70, 160, 46), self._start, lit=True, size=20)
+        if game.minutes:
+            about = f"About {game.minutes} minutes" + ", and suits young children" * game.for_children
+            canvas.text(about, x + 246, box.bottom - 47, 13, palette.MUTED)
+        if self._rules_open:
+            draw_rules(canvas, game, partial(self._show_rules, False))
+
+    def _draw_seat(self, canvas: Canvas, index: int, seat: Player, x: float, y: float) -> None:
+        number, swatch, field = index + 1, Box(x, y, 42, 42), Box(x + 50, y, 180, 42)
+        canvas.dot(
+            *swatch.middle, 19, palette.seat_colour(seat.colour), palette.CREAM if canvas.hovering(swatch) else None
+        )
+        canvas.text(str(number), *swatch.middle, 18, palette.INK, 0.5)
+        canvas.controls.append(Control(f"Colour {number}", swatch, partial(self._recolour, index)))
+        typing = self._typing == index
+        canvas.slab(field, "#0c0705", 8, palette.GOLD if typing else palette.BUTTON_HOVERED)
+        hint = typing and not self._names[index]
+        shown = self._names[index] if typing and not hint else seat.name
+        width = canvas.text(
+            shown, field.x + 12, y + 21, 17, "#fbf1dc50" if hint else palette.CREAM, fit=field.width - 22
+        )
+        if typing:
+            canvas.slab(Box(field.x + 12 + (0 if hint else width), y + 10, 2, 22), palette.GOLD, 0)
+        canvas.controls.append(Control(f"Name {number}", field, partial(self._type_in, index)))
+        step = 284 / len(self._usual)
+        for place, bot in enumerate(self._usual):
+            label, button = (bot or "person").capitalize(), Box(x + 240 + place * step, y, step - 4, 42)
+            canvas.button(label, button, partial(self._seat, index, bot), seat.bot == bot, 14, f"{label} {number}")
+        if seat.bot and (guest := self._guests[index]):
+            click = partial(self._seat, index, guest)
+            canvas.button(short_name(guest).capitalize(), Box(x + 524, y, 122, 42), click, seat.bot == guest, 14)
+        if not seat.bot and self._game.game_family.undo:
+            canvas.button(
+                "Undo", Box(x + 534, y + 4, 54, 34), partial(self._allow_undo, index), seat.undo, 13, f"Undo {number}"
+            )
+            canvas.button(
+                "Child", Box(x + 592, y + 4, 54, 34), partial(self._help, index), seat.helped, 13, f"Child {number}"
+            )
+        if len(self._seats) > self._game.seats[0]:
+            cross = "\N{MULTIPLICATION SIGN}"
+            canvas.button(cross, Box(x + 658, y + 4, 34, 34), partial(self._remove, index), name=f"Remove {number}")
+
+    def _free_colour(self, after: int) -> int:
+        taken, count = {seat.colour for seat in self._seats}, len(palette.SEATS)
+        return next((c for step in range(1, count + 1) if (c := (after + step) % count) not in taken), after)
+
+    def _add(self) -> None:
+        self._seats.append(Player("", True, self._free_colour(-1)))
+        self._names.append("")
+        self._guests.append(None)
+        self._typing = len(self._seats) - 1
+
+    def _remove(self, index: int) -> None:
+        del self._seats[index], self._names[index], self._guests[index]
+        self._typing = None
+
+    def _recolour(self, index: int) -> None:
+        self._seats[index] = replace(self._seats[index], colour=self._free_colour(self._seats[index].colour))
+
+    def _seat(self, index: int, bot: str | None) -> None:
+        if bot != self._seats[index].bot:
+            self._seats[index] = replace(self._seats[index], bot=bot, person=not bot, undo=False, helped=False)
+        self._typing = None
+
+    def _allow_undo(self, index: int) -> None:
+        self._seats[index] = replace(self._seats[index], undo=not self._seats[index].undo)
+
+    def _help(self, index: int) -> None:
+        helped = not self._seats[index].helped
+        self._seats[index] = replace(self._seats[index], helped=helped, undo=helped or self._seats[index].undo)
+
+    def _type_in(self, index: int | None) -> None:
+        self._typing = index
+
+    def _choose(self, name: str, value: Value) -> None:
+        self._options[name], self._typing = value, None
+
+    def _show_rules(self, shown: bool) -> None:
+        self._rules_open, self._typing = shown, None
+
+    def _start(self) -> None:
+        seats = self.seats
+        game, options = self._game, Chosen(self._options)
+        setup = replace(self._setup, players=tuple(seats), options=options)
+        if game.usual_scene(options) != game.usual_scene(self._setup.options):
+            setup = game.set_up(setup.players, options, None, setup.physics)
+        earlier = self._earlier
+        same_company = earlier and [(s.name, s.bot) for s in earlier.setup.players] == [(s.name, s.bot) for s in seats]
+        self.app.begin(Evening(setup, earlier.results if earlier and same_company else []))

@@ -1,0 +1,113 @@
+import codecs
+import math
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sim3d import BadInput
+from sim3d.piles.geometry import rotate
+from sim3d.piles.pile import lay_out
+from sim3d.piles.scene_file import our_scene, parse_scene, read_scene
+from sim3d.system.files import data_path
+
+SCENE = '# 寿司\n[pieces]\nmass_g = 6.0\n[tower]\nlayers = ["T#.", "#.K"]\n'
+SCENE += "[[piece]]\nat_mm = [80, 0, 22.5]\nturn_deg = [0, 90, 0]\n"
+
+
+def millimetres(pose):
+    return [round(metres * 1000, 6) for metres in pose.at]
+
+
+def test_layers_cross_and_slots_run_from_minus_to_plus():
+    pile = lay_out(parse_scene('[pieces]\ntolerance_mm = 0\n[tower]\nlayers = ["#.#", ".##"]'), 0)
+    assert [millimetres(pose) for pose in pile.poses] == [[0, -15.3, 6], [0, 15.3, 6], [0, 0, 18], [15.3, 0, 18]]
+    assert [round(abs(math.cos(pose.yaw))) for pose in pile.poses] == [1, 1, 0, 0]
+
+
+def test_a_single_piece_turns_about_fixed_x_then_y_then_z():
+    (pose,) = lay_out(parse_scene("[[piece]]\nat_mm = [0, 0, 50]\nturn_deg = [90, 0, 90]"), 0).poses
+    assert rotate(pose.turn, (1, 0, 0)) == pytest.approx((0, 1, 0))
+    assert rotate(pose.turn, (0, 1, 0)) == pytest.approx((0, 0, 1))
+
+
+def test_the_tower_holds_the_whole_box_with_seeded_tolerances():
+    scene = our_scene("tower")
+    pile = lay_out(scene, 3)
+    assert Counter(pile.toppings) == dict(T=8, Q=8, S=6, P=6, A=6, E=6, U=4, K=4)  # noqa: C408
+    assert pile == lay_out(scene, 3)
+    assert pile.toppings != lay_out(scene, 4).toppings
+    errors = [thickness - 0.012 for seed in range(20) for thickness in lay_out(scene, seed).thicknesses]
+    assert math.sqrt(sum(error**2 for error in errors) / len(errors)) == pytest.approx(0.03e-3, rel=0.1)
+
+
+def test_named_toppings_are_kept_and_a_large_scene_opens_another_box():
+    pile = lay_out(parse_scene(f"[tower]\nlayers = {['UUU', *['###'] * 19]}"), 0)
+    assert pile.toppings[:3] == "UUU"
+    assert len(pile.toppings) == 60
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        codecs.BOM_UTF8 + SCENE.encode(),
+        SCENE.replace("\n", "\r\n").encode(),
+        SCENE.encode("utf-16"),
+        SCENE.replace(" = 6.0", '\N{NO-BREAK SPACE}= "6"').encode(),
+        SCENE.encode("shift_jis"),
+        SCENE.replace("6.0", "6")
+        .replace("[pieces]", "[Pieces]")
+        .replace("mass_g", "Mass_G")
+        .replace("T#", "t#")
+        .encode(),
+    ],
+)
+def test_a_file_reads_the_same_however_it_was_saved(tmp_path, saved):
+    path = tmp_path / "私の scene.toml"
+    path.write_bytes(saved)
+    assert read_scene(path) == parse_scene(SCENE)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("[towr]", "Did you mean 'tower'"),
+        ("[pieces]\nmass = 6", "Did you mean 'mass_g'"),
+        ("[pieces]\nmass_g = nan", r"\[pieces\] mass_g"),
+        ("[pieces]\nfriction = -1", r"\[pieces\] friction"),
+        ("[pieces]\nsize_mm = [45, 15]", r"\[pieces\] size_mm.*3"),
+        ('[pieces]\nmass_g = "six"', "Expected a number, got text"),
+        ('[tower]\nlayers = ["###", "##"]', "layer 2.*2 slots"),
+        ('[tower]\nlayers = ["#x#"]', "layer 1.*'X'"),
+        ("[[piece]]\nturn_deg = [0, 0, 0]", "number 1.*needs at_mm"),
+        ("[[piece]]\nat_mm = [0, 0, inf]", "number 1 at_mm, item 3"),
+        ("[piece]\nat_mm = [0, 0, 6]", "double brackets"),
+        ("[[piece]]\nat_mm = [0, 0, 0]", "6.0 mm deep in the table"),
+        ("[[piece]]\nat_mm = [0, 0, 6]\n[[piece]]\nat_mm = [0, 12, 6]", "number 2 overlaps .*number 1 by 3.0 mm"),
+        ('[tower]\nlayers = ["###", "###"]\n[[piece]]\nat_mm = [0, 0, 28]', "overlaps the tower's layer 2 by 2.0"),
+        (f"[tower]\nlayers = {['###'] * 700}", "2100 pieces"),
+        ("[tower\n", "line 1"),
+        ("tower = 3", "Expected a table"),
+    ],
+)
+def test_a_broken_scene_is_refused_with_its_cause(text, words):
+    with pytest.raises(BadInput, match=words):
+        parse_scene(text)
+
+
+@given(st.integers(0, len(SCENE)), st.integers(0, 8), st.text('[]=,."#\n-e019 naif', max_size=6))
+def test_a_mangled_scene_is_read_or_refused(at, cut, put):
+    try:
+        scene = parse_scene(SCENE[:at] + put + SCENE[at + cut :])
+    except BadInput as error:
+        assert "\n" not in str(error)
+    else:
+        assert all(math.isfinite(v) for pose in lay_out(scene, 0).poses for v in pose.at)
+
+
+def test_every_shipped_scene_reads_by_its_name():
+    files = list(data_path("scenes").glob("*.toml"))
+    assert len(files) >= 4
+    for file in files:
+        assert read_scene(file.stem) == read_scene(file)

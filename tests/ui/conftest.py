@@ -1,0 +1,37 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+from panda3d.core import ExecutionEnvironment
+
+
+@pytest.fixture(scope="session")
+def x_server():
+    """An X server of our own, so that no test takes over the real pointer."""
+    if missing := [tool for tool in ("Xvfb", "xdotool") if not shutil.which(tool)]:
+        reason = f"the window's tests need {' and '.join(missing)} (Debian: apt-get install xvfb xdotool)"
+        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+    read, write = os.pipe()
+    command = ["Xvfb", "-displayfd", str(write), "-screen", "0", "1700x1100x24", "-nolisten", "tcp", "-noreset"]
+    server = subprocess.Popen(command, pass_fds=[write], stderr=subprocess.DEVNULL)
+    os.close(write)
+    with os.fdopen(read) as told:
+        yield f":{told.readline().strip()}"
+    server.terminate()
+    server.wait()
+
+
+@pytest.fixture
+def desk(x_server, monkeypatch):
+    """A person at an open window, which shows the menu."""
+    from sim3d.ui.window import Window
+    from tests.ui.desk import Desk
+
+    monkeypatch.setenv("DISPLAY", x_server)
+    ExecutionEnvironment.set_environment_variable("DISPLAY", x_server)  # Panda3D keeps a copy from when it was imported
+    subprocess.run(["xdotool", "mouseup", "1", "mousemove", "5", "5"], check=True)
+    window = Window()
+    window.menu()
+    yield Desk(window)
+    window.close()

@@ -1,0 +1,141 @@
+"""Explaining, taking over, undoing, continuing and clipping, by pointer."""
+
+import av
+import pytest
+
+import sim3d
+from sim3d.core.recording import read_recording
+from sim3d.host.strategies import play_out
+from sim3d.replay.opening import read_replay
+from sim3d.ui.screens.ending import EndScreen
+from tests.playing import play
+from tests.ui.table_desk import make, wait_for_turn
+from tests.ui.test_card_table import lettering
+
+
+@pytest.fixture
+def fallen(scene_file, tmp_path):
+    players = [sim3d.Player(bot, colour=seat, bot=bot) for seat, bot in enumerate(["novice", "expert"])]
+    match = sim3d.start("sushi-tower", players, 1, options={"die": False}, scene=scene_file(*["###"] * 10))
+    play(match, "pull 7b forward at 300 mm/s to b", "pull 4b forward at 300 mm/s to a", "pull 4a sideways to c")
+    match.save(path := tmp_path / "fallen.sushi")
+    return path
+
+
+def test_the_viewer_finds_the_place_draws_the_cause_and_runs_backwards(desk, fallen):
+    desk.window.replay(read_replay(fallen))
+    viewer = desk.screen.playback
+    desk.frames(1)
+    desk.push("Where")
+    desk.key("space")
+    desk.key("l")
+    desk.sharp("viewer-where")
+    assert desk.window.orbit.now.z == pytest.approx(0.06)  # the layer above the fourth
+    assert "support: layer 4" in lettering(desk)
+    assert "past the edge" in lettering(desk)
+    assert "safe to take until turn 2" in lettering(desk)
+    before = viewer.seconds
+    desk.push("Reverse")
+    desk.until(lambda: viewer.seconds < before - 0.05)
+
+
+def test_taking_over_begins_a_new_game_and_leaves_the_old_one_whole(desk, fallen):
+    old = fallen.read_bytes()
+    desk.window.replay(read_replay(fallen))
+    desk.key("End")
+    desk.push("Take over")
+    desk.until(lambda: desk.ready)
+    session = desk.sitting()
+    assert (session.turn, session.match.view(0).layers[3]) == (3, "#.#")
+    assert [seat.bot for seat in session.players] in ([None, "expert"], ["novice", None])
+    assert session.players[session.seat].name == "You"
+    desk.settle()
+    desk.click(desk.end_of(4))
+    desk.until(lambda: session.match.view(0).taps)
+    assert (fallen.read_bytes(), len(read_recording(session.path).steps)) == (old, 3)
+
+
+def test_a_game_that_was_left_is_continued_from_the_menu_and_undone(desk):
+    for name in ("Conscription", "Undo 1", "Start"):
+        desk.push(name)
+    assert wait_for_turn(desk)
+    session, path = desk.sitting(), desk.sitting().path
+    before = session.view(0)
+    make(desk, session.spread.offers[0].move)
+    desk.until(lambda: session.match.view(0).hands[0])
+    wait_for_turn(desk)
+    left = session.match.view(0)
+    for name in ("Menu", "Leave the game"):
+        desk.push(name)
+    desk.look("menu-continue")
+    desk.push("Continue")
+    assert wait_for_turn(desk)
+    assert (desk.sitting().match.view(0), desk.sitting().path) == (left, path)
+    desk.key("u")
+    assert wait_for_turn(desk)
+    assert desk.sitting().match.view(0) == before == sim3d.load(path).view(0)
+    while wait_for_turn(desk):
+        session, moment = desk.sitting(), desk.sitting().moment
+        make(desk, session.match.moves(0)[0])
+        desk.until(lambda session=session, moment=moment: session.moment is not moment)
+    assert isinstance(desk.screen, EndScreen)
+    assert sim3d.load(path).result
+
+
+def test_undo_is_refused_for_a_seat_without_it(desk):
+    desk.sit("you,novice", game="oinker")
+    screen = desk.presenter
+    desk.key("u")
+    assert (desk.presenter, "Undo is off" in screen.notice) == (screen, True)
+
+
+def test_the_browser_shows_past_games_and_says_why_one_cannot_be_read(desk, fallen, tmp_path):
+    (games := tmp_path / "home" / "games").mkdir(parents=True)
+    for seed, game in enumerate(
+        ("diet", "sushi-shogi", "the-big-table", "packing-puzzle", "sushi-dominoes", "no-touching")
+    ):
+        match = sim3d.start(game, 2, seed, physics="statics")
+        play(match, str(match.moves(match.to_move[0])[0])) if seed > 2 else play_out(match, ["random"] * 2)
+        match.save(games / f"{game}.sushi")
+    (games / "fallen.sushi").write_bytes(fallen.read_bytes())
+    (games / "torn.sushi").write_bytes(fallen.read_bytes()[:-40])
+    desk.push("Past games")
+    desk.push("Recent 1")
+    desk.look("browser")
+    assert "cut short" in lettering(desk)
+    desk.push("Recent 2")
+    assert desk.screen.playback.reel.fall
+
+
+def test_save_clip_uses_the_chosen_range_and_says_where_the_file_is(desk, fallen):
+    desk.window.replay(read_replay(fallen))
+    viewer = desk.screen
+    desk.frames(1)
+    for share, key in ((0.5, "i"), (0.6, "o")):
+        desk.click(desk.control("Timeline", share))
+        desk.key(key)
+    desk.push("Save clip")
+    desk.until(lambda: viewer.saving.done)
+    desk.look("viewer-clip")
+    assert viewer.saving.news == f"Saved as {viewer.saving.path}"
+    with av.open(str(viewer.saving.path)) as video:
+        assert video.streams.video[0].frames / 30 == pytest.approx(viewer.playback.reel.seconds / 10 + 1.5, abs=0.15)
+
+
+def test_an_unfinished_game_opens_with_its_hands_hidden(desk):
+    session = desk.sit("you,novice", game="the-bluffs")
+    wait_for_turn(desk)
+    make(desk, session.match.moves(0)[0])
+    desk.until(lambda: session.moment.event)
+    for name in ("Menu", "Leave the game", "Past games", "Recent 1"):
+        desk.push(name)
+    desk.key("Home")
+    assert not any(card.face for card in desk.stage.spread.cards)
+
+
+def test_a_game_played_by_statics_is_taken_over_with_motion(desk, tmp_path):
+    sim3d.start("sushi-tower", 2, 0, physics="statics").save(path := tmp_path / "still.sushi")
+    desk.window.replay(read_replay(path))
+    desk.frames(1)
+    desk.push("Take over")
+    assert desk.sitting().evening.setup.physics.name == "fast"
