@@ -4,7 +4,7 @@ import functools
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -17,11 +17,32 @@ from sim3d.core.registry import find_game
 from sim3d.core.turns import Result
 from sim3d.host.strategies import LIMIT_S
 from sim3d.physics.levels import find_level
+from sim3d.piles.scene_file import SceneSource, read_scene
 from sim3d.replay.resume import load_match
 from sim3d.system.chance import fresh_seed
 from sim3d.system.errors import BadInput, IllegalMove, whole_number
 
-__all__ = ["BadInput", "IllegalMove", "Match", "Player", "Result", "View", "bot", "load", "run", "start"]
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from sim3d.lab.simulation import Motion, Simulation
+
+__all__ = [
+    "BadInput",
+    "IllegalMove",
+    "Match",
+    "Player",
+    "Result",
+    "View",
+    "bot",
+    "load",
+    "motion",
+    "picture",
+    "run",
+    "simulate",
+    "start",
+]
 
 
 def start(
@@ -30,7 +51,7 @@ def start(
     seed: int | None = None,
     *,
     options: Mapping[str, object] | None = None,
-    scene: str | os.PathLike[str] | None = None,
+    scene: SceneSource | None = None,
     physics: str | None = None,
 ) -> Match:
     """Begin a game. By default it has two players, a fresh seed, and its own scene."""
@@ -105,3 +126,48 @@ def run(
         msgspec.json.encode(vars(summarise(Tally(plan, rows))) | {"results": rows})
     )
     return found
+
+
+def simulate(scene: SceneSource, seconds: float = 4.0, *, physics: str | None = None, seed: int = 0) -> "Simulation":
+    """Let a scene run with no players. It is a path, one of ours by name, or a dict shaped like a scene file."""
+    from sim3d.lab.simulation import Simulation
+
+    return Simulation(read_scene(scene), seconds, find_level(physics), whole_number("seed", seed))
+
+
+def motion(source: Match | str | os.PathLike[str]) -> "Motion":
+    """The poses over time and the resting contacts of a match or a recording, as arrays."""
+    from sim3d.lab.simulation import motion_of
+
+    return motion_of(source)
+
+
+def picture(
+    subject: "Match | Motion | SceneSource",
+    size: tuple[int, int] = (640, 480),
+    *,
+    seconds: float | None = None,
+    seat: int | None = None,
+    heading_deg: float | None = None,
+    pitch_deg: float | None = None,
+    distance_mm: float | None = None,
+    target_mm: Sequence[float] | None = None,
+    quality: str = "high",
+) -> "NDArray[np.uint8]":
+    """A match, a simulation, a recording or a scene as rows of RGB pixels, from the top. It needs no display.
+
+    What is left out of the camera is chosen so that everything is in the picture.
+    """
+    from sim3d.lab.picturing import picture_of
+    from sim3d.ui.still import Camera
+
+    return picture_of(subject, Camera(size, heading_deg, pitch_deg, distance_mm, target_mm, quality), seconds, seat)
+
+
+def _match_as_png(match: Match) -> bytes | None:
+    from sim3d.ui.still import Camera, for_notebook, match_picture
+
+    return for_notebook(lambda: match_picture(match, Camera()))
+
+
+Match._repr_png_ = _match_as_png  # type: ignore[attr-defined]  # here, since a match knows nothing of drawing

@@ -49,7 +49,7 @@ def test_the_example_game_conforms(tmp_path):
     subprocess.run([sys.executable, "-c", check], cwd=tmp_path, check=True)
 
 
-@pytest.mark.parametrize("page", ["lab.md", "learning.md"])
+@pytest.mark.parametrize("page", ["lab.md", "learning.md", "piles.md"])
 def test_the_other_python_examples_run(tmp_path, page):
     (script := tmp_path / "example.py").write_text(block(page, "python"), encoding="utf-8")
     subprocess.run([sys.executable, script], cwd=tmp_path, check=True)

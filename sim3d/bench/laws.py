@@ -14,7 +14,7 @@ from sim3d.physics.steering import Aim
 from sim3d.physics.task import Conditions
 from sim3d.physics.world import World
 from sim3d.piles.film import FRAMES_PER_S
-from sim3d.piles.geometry import GRAVITY, MM, Pose, compose, rotate, turned
+from sim3d.piles.geometry import MM, Pose, compose, rotate, turned
 from sim3d.piles.pile import lay_out
 from sim3d.piles.scene import HandSpec, Scene
 from sim3d.piles.scene_file import parse_scene
@@ -62,7 +62,7 @@ def load_under_layer(layer: int) -> float:
     Rig(world := World(scene, lay_out(scene, 0))).run(1)
     pieces = range(3 * layer - 3, 3 * layer)
     force = sum(c.force for c in world.contacts() if c.piece in pieces and c.normal[2] > 0.5)
-    return force / (3 * (len(FRESH) - layer + 1) * world.mass * GRAVITY)
+    return force / (3 * (len(FRESH) - layer + 1) * scene.block.weight)
 
 
 def pull_force(heading_deg: float, third_layer: str = ".#.") -> tuple[float, float]:
@@ -80,7 +80,7 @@ def pull_force(heading_deg: float, third_layer: str = ".#.") -> tuple[float, flo
         x_mm, y_mm, _ = rotate(turn, (0.2 * tick, 0.0, 0.0))
         stepper.step(Aim(x_mm, y_mm))
         normal = sum(c.force for c in world.contacts() if c.piece == piece and abs(c.normal[2]) > 0.5)
-        samples.append((stepper.snapshot().strain, normal / (world.mass * GRAVITY)))
+        samples.append((stepper.snapshot().strain, normal / (scene.block.weight)))
     world.close()
     pull, normal = np.mean(samples[25:], axis=0)
     return float(pull), float(normal)

@@ -13,7 +13,7 @@ from sim3d.core.match import recording_of
 from sim3d.core.owner import open_match, pile_of
 from sim3d.core.registry import find_game
 from sim3d.physics.levels import Level
-from sim3d.physics.solver import BASELINE
+from sim3d.physics.solver import BASELINE, as_baseline
 from sim3d.physics.world import World
 
 HEIGHTS = (16, 19, 22, 25)
@@ -48,7 +48,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     note = "expert turns on 16 to 25 layers"
     yield Figure(
         "The hand, the watcher and recording add to the bare baseline",
-        added(Level("full", BASELINE)),
+        added(Level("full", as_baseline)),
         "%",
         30,
         note=note,

@@ -10,7 +10,7 @@ from sim3d.bench.figures import Bench, Figure, Stopwatch
 from sim3d.bench.staged import FRESH, TOP_HEAVY, tower
 from sim3d.lab.idle import leave_alone
 from sim3d.physics.levels import Level
-from sim3d.physics.solver import BASELINE
+from sim3d.physics.solver import as_baseline
 from sim3d.piles.geometry import MM
 from sim3d.piles.pile import lay_out
 from sim3d.piles.scene import Scene
@@ -43,7 +43,7 @@ def _in_mujoco(scene: Scene) -> float:
 
 def _run(trial: tuple[str, Scene]) -> tuple[float, float]:
     engine, scene = trial
-    physics = Level("full", BASELINE if engine == "the baseline" else None)
+    physics = Level("full", as_baseline if engine == "the baseline" else None)
     with (watch := Stopwatch()).running():
         moved_mm = _in_mujoco(scene) if engine == "MuJoCo" else leave_alone(scene, SECONDS, physics).moved_mm
     return moved_mm, watch.seconds

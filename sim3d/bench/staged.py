@@ -12,7 +12,7 @@ from sim3d.families.tower.lever import tipping_margins
 from sim3d.piles.geometry import MM
 from sim3d.piles.pile import TOWER_GAP, lay_out
 from sim3d.piles.scene import Scene
-from sim3d.piles.scene_file import parse_scene
+from sim3d.piles.scene_file import parse_scene, read_scene
 
 LENGTH_MM, WIDTH_MM, THICKNESS_MM = 45, 15, 12
 FRESH = ("###",) * 16
@@ -28,6 +28,21 @@ def overhang(pieces: int, share: float) -> Scene:
     """So many pieces lean out from one more, each by `share` of its limit, L/2i for the i-th from the top."""
     xs = accumulate((share * LENGTH_MM / (2 * rank) for rank in range(pieces, 0, -1)), initial=0.0)
     return singles([(x, 0, THICKNESS_MM * (level + 0.5)) for level, x in enumerate(xs)], [0] * (pieces + 1))
+
+
+def rows(counts: Sequence[int], friction: float) -> Scene:
+    """Centred rows of so many pieces end to end, bottom first, as in Paterson and Zwick's "Overhang" (2009)."""
+    pieces = [
+        {"at_mm": [0, 0, THICKNESS_MM * (level + 0.5)], "count": [count, 1], "step_mm": [LENGTH_MM + 0.05, 0]}
+        for level, count in enumerate(counts)
+    ]
+    return read_scene(
+        {"pieces": {"tolerance_mm": 0, "friction": friction}, "table": {"friction": friction}, "piece": pieces}
+    )
+
+
+def diamond(widest: int, friction: float) -> Scene:
+    return rows([*range(1, widest), *range(widest, 0, -1)], friction)
 
 
 def margin_mm(layers: Sequence[str]) -> float:
@@ -51,7 +66,8 @@ def legal_tower(height: int, rng: random.Random, least_margin_mm: float = 4) -> 
             if not spare:
                 break
             # Middles leave nothing more to take, so the tallest towers are reached by taking sides.
-            number, slot = rng.choices(spare, [1 if slot != 1 else 4 / (height - 15) ** 0.7 for _, slot in spare])[0]
+            middles = 4 / (height - 15) ** 0.7 if height <= 32 else 0.003 * (46 - height) ** 2
+            number, slot = rng.choices(spare, [1 if slot != 1 else middles for _, slot in spare])[0]
             layers[number][slot] = "."
             if "." not in layers[-1]:
                 layers.append(list("..."))

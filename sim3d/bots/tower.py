@@ -2,13 +2,14 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Any
 
 from sim3d.bots.shelf.zwick import leaves_a_loss
 from sim3d.core.moves import Move
 from sim3d.families.tower.moves import STANDARD_MM_S, Pull, Restack, Tap
-from sim3d.families.tower.view import MAX_TAPS, SeenPiece, TowerView
+from sim3d.families.tower.view import MAX_TAPS, MAX_TRIES, SeenPiece, TowerView
 from sim3d.physics.steering import MAX_PULL_MM_S
 from sim3d.piles.orders import less, worth
 
@@ -45,50 +46,63 @@ class _Prospect:
 
 
 class Expert:
-    """Searches the ideal game for the pieces worth having, and feels for a loose one among them. If it must take a
-    tight one, it first tries the likeliest on imagined towers."""
+    """Searches the ideal game for the pieces worth having, and feels for a loose one among them. With none, it eases
+    tight ones, pushing back any that drags. Last of all it flicks the one that imagined towers best survive."""
 
     SAFE_MM = 3.0  # a smaller margin is gone in the sway of the pull
-    LIGHT_TAPS = 8
+    LIGHT_TAPS = 9
     FREE_MM = 1.0  # a piece that a light tap moves less than this has something resting on it
-    TRIED = 4  # tight pieces
+    TRIED = 4  # tight pieces, in its imagination
 
-    def __init__(self, foresight: float = 0.25, tries: int = 6) -> None:
-        self._foresight, self._tries = foresight, int(tries)
+    def __init__(self, foresight: float = 0.25, tries: int = 6, top_speed: float = MAX_PULL_MM_S) -> None:
+        self._foresight, self._tries, self._top_speed = foresight, int(tries), top_speed
         self._tight_on_turn: dict[int, int] = {}
+        self._eased_on_turn: dict[int, int] = {}
 
     def choose(self, view: TowerView, moves: Sequence[Move], rng: random.Random) -> Move:
         if restacks := [move for move in moves if isinstance(move, Restack)]:
             return max(restacks, key=view.margin_mm)
-        turn = view.turns.begun
+        turn, sticks = view.turns.begun, view.setup.options.get("chopsticks")
         self._tight_on_turn |= {tap.piece: turn for tap in view.taps if not tap.loose}
         everything = [self._weigh(view, piece, rng) for piece in _takeable(view, moves)]
         best_margin = max(prospect.margin_mm for prospect in everything)
         prospects = [prospect for prospect in everything if prospect.margin_mm >= min(self.SAFE_MM, best_margin)]
-        prospects.sort(key=lambda prospect: -prospect.promise)
+        pieces = [prospect.piece for prospect in sorted(prospects, key=lambda prospect: -prospect.promise)]
         light = {tap.piece: tap for tap in view.taps if not tap.firm}
-        firm = {tap.piece: tap for tap in view.taps if tap.firm}
-        for prospect in prospects:
-            felt = firm.get(prospect.piece.number) or light.get(prospect.piece.number)
-            if felt and felt.loose:
-                under_top = prospect.piece.slot.layer == len(view.layers) - 1  # feels free, yet takes a light top along
-                return self._pull(view, moves, prospect.piece, felt.firm or felt.slip_mm < self.FREE_MM or under_top)
-        if len(prospects) > 1 and view.tries < MAX_TAPS:
-            untapped = [prospect for prospect in prospects if prospect.piece.number not in light]
-            if untapped and len(light) < self.LIGHT_TAPS:
-                return Tap(untapped[0].piece.slot)
-            if unpushed := [prospect for prospect in prospects if prospect.piece.number not in firm]:
-                return Tap(unpushed[0].piece.slot, firm=True)
-        slips = {number: tap.slip_mm for number, tap in firm.items()}
-        prospects.sort(key=lambda prospect: -slips.get(prospect.piece.number, 0.3))
-        pulls = [self._pull(view, moves, prospect.piece, brisk=True) for prospect in prospects[: self.TRIED]]
-        if len(pulls) == 1 or self._tries < 1 or view.setup.options.get("chopsticks"):  # which statics cannot judge
+        slips = {tap.piece: tap.slip_mm if tap.loose else -1.0 for tap in view.taps}
+        uneased = [piece for piece in pieces if self._eased_on_turn.get(piece.number) != turn]
+        may_ease = uneased and view.tries < MAX_TRIES - 1 and not (sticks or view.committed)
+        gave = [piece for piece in (uneased if may_ease else pieces) if slips.get(piece.number, 0) > 0]
+        if gave and (sticks or may_ease):
+            return self._ease(view, moves, gave[0])
+        if len(pieces) > 1 and view.tries < MAX_TAPS:
+            if (untapped := [p for p in pieces if p.number not in light]) and len(light) < self.LIGHT_TAPS:
+                return Tap(untapped[0].slot)
+            pushed = {tap.piece for tap in view.taps if tap.firm}
+            if (unpushed := [p for p in pieces if p.number not in pushed]) and sticks:
+                return Tap(unpushed[0].slot, firm=True)
+        if may_ease:  # a pull that can be stopped tells more than a firm tap
+            return self._ease(view, moves, min(uneased, key=lambda piece: self._resistance(view, piece)))
+        pieces.sort(key=lambda piece: (slips.get(piece.number, 0) <= 0, self._resistance(view, piece)))
+        pulls = [self._pull(view, moves, piece, self._top_speed) for piece in pieces[: self.TRIED]]
+        if len(pulls) == 1 or self._tries < 1 or sticks:  # which statics cannot judge
             return pulls[0]
         risks = {pull: view.risk(pull, rng, self._tries) for pull in pulls}
-        view.note(
-            "Nothing felt loose. Imagined falls: " + ", ".join(f"{p.slot} {risk:.0%}" for p, risk in risks.items())
-        )
+        view.note("Everything dragged. Imagined falls: " + ", ".join(f"{p.slot} {r:.0%}" for p, r in risks.items()))
         return min(risks, key=risks.__getitem__)
+
+    def _ease(self, view: TowerView, moves: Sequence[Move], piece: SeenPiece) -> Pull:
+        self._eased_on_turn[piece.number] = view.turns.begun
+        pull = self._pull(view, moves, piece, min(STANDARD_MM_S, self._top_speed))
+        return replace(pull, wary=not view.setup.options.get("chopsticks"))
+
+    def _resistance(self, view: TowerView, piece: SeenPiece) -> float:
+        """A guess at the share of its layer's load that a tight piece bears: less, the further off the weight lies."""
+        layer, across = piece.slot.layer, "y_mm" if piece.slot.layer % 2 else "x_mm"
+        weight = fmean(getattr(other, across) for other in view.pieces if other.slot.layer > layer)
+        share = 1 / view.layers[layer - 1].count("#")
+        share -= abs(weight - getattr(piece, across)) / view.setup.scene.pieces.size_mm[1] / 2
+        return float(share + 0.5 / (1 + (view.turns.begun - self._eased_on_turn.get(piece.number, -99)) / 3))
 
     def _weigh(self, view: TowerView, piece: SeenPiece, rng: random.Random) -> _Prospect:
         slot, layers = piece.slot, view.layers
@@ -107,14 +121,14 @@ class Expert:
             return self._foresight * (piece.slot.place != "b" and view.layers[piece.slot.layer - 1] == "###")
         return self._foresight * (view.turns.seats == 2 and leaves_a_loss(view, piece.slot))
 
-    def _pull(self, view: TowerView, moves: Sequence[Move], piece: SeenPiece, brisk: bool) -> Pull:
-        """A tight piece comes out like a tablecloth: fast. A side piece leaves sideways, or it twists the tower."""
+    def _pull(self, view: TowerView, moves: Sequence[Move], piece: SeenPiece, speed_mm_s: float) -> Pull:
+        """A side piece leaves sideways, or it twists the tower."""
         places = dict.fromkeys(move.to for move in moves if isinstance(move, Pull))
         to = max(places, key=lambda place: min(view.margins_mm(Pull(piece.slot, "forward", place))))
         way = "sideways" if Pull(piece.slot, "sideways", to) in moves else "forward"
         if view.setup.options.get("chopsticks") and view.layers[piece.slot.layer - 2][-1] == ".":
             way = "back"  # a poked piece needs something under its front
-        return Pull(piece.slot, way, to, MAX_PULL_MM_S if brisk else STANDARD_MM_S)
+        return Pull(piece.slot, way, to, speed_mm_s)
 
 
 class Gourmet(Expert):

@@ -17,6 +17,7 @@ PARTS = (
     "levels",
     "scale",
     "rival",
+    "asking",
     "games",
     "box",
     "causes",

@@ -13,7 +13,7 @@ from sim3d.replay.text_exports import rows_text, scene_text
 from sim3d.system.errors import BadInput
 from sim3d.system.files import check_file_name, check_writable, write_atomically
 
-SUFFIXES = (".png", ".gif", ".mp4", ".toml", ".csv")
+SUFFIXES = (".png", ".gif", ".mp4", ".glb", ".npz", ".toml", ".csv")
 
 
 def replay(
@@ -58,16 +58,26 @@ def _explain(reel: Replay, as_json: bool) -> None:
     print_json({"fell": account.fell, **found, "text": account.text, **when, "spent_on_turn": account.spent_on_turn})
 
 
+def _as_data(reel: PileReplay, suffix: str, turn: int | None) -> bytes:
+    if suffix == ".glb":
+        from sim3d.replay.gltf_export import glb_of
+
+        return glb_of(reel)
+    if suffix == ".npz":
+        from sim3d.replay.arrays import npz_of
+
+        return npz_of(reel)
+    # Without the mark, Excel reads a name such as Zoë in the local code page.
+    return scene_text(reel, turn).encode() if suffix == ".toml" else rows_text(reel).encode("utf-8-sig")
+
+
 def _export(reel: Replay, path: Path, turn: int | None) -> None:
     check_file_name(path)
     check_writable(path.parent)
-    if (suffix := path.suffix.lower()) in (".toml", ".csv"):
+    if (suffix := path.suffix.lower()) not in SUFFIXES[:3]:
         if not isinstance(reel, PileReplay):
             raise BadInput(f"{reel.title} has no pile to write as {suffix}. Export it as .png, .gif or .mp4.")
-        # Without the mark, Excel reads a name such as Zoë in the local code page.
-        write_atomically(
-            path, scene_text(reel, turn).encode() if suffix == ".toml" else rows_text(reel).encode("utf-8-sig")
-        )
+        write_atomically(path, _as_data(reel, suffix, turn))
         return
     from sim3d.ui.clip import Clip
     from sim3d.ui.export import export

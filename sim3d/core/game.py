@@ -1,6 +1,5 @@
 """What a game's author writes: the rules, as a class whose instance is one game's state."""
 
-import os
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -19,7 +18,7 @@ from sim3d.physics.task import Task
 from sim3d.piles.penalties import read_penalties
 from sim3d.piles.pile import Outcome, Pile, lay_out
 from sim3d.piles.scene import Scene
-from sim3d.piles.scene_file import our_scene, read_scene
+from sim3d.piles.scene_file import SceneSource, our_scene, read_scene
 from sim3d.system.chance import Chance
 from sim3d.system.errors import BadInput, IllegalMove, whole_number
 
@@ -120,7 +119,7 @@ class Game(ABC):
         cls,
         players: int | Sequence[Player] | None,
         options: Mapping[str, object],
-        scene: str | os.PathLike[str] | None,
+        scene: SceneSource | None,
         physics: Level,
     ) -> Setup:
         """Check what was asked for, and fill in the rest."""

@@ -2,6 +2,7 @@
 
 import os
 import random
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -184,8 +185,8 @@ class Attempt:
     def __init__(self, match: Match, seat: int, move: Move) -> None:
         match._check_move(seat, move)
         game, seat = match._game, int(seat)
-        self._match, self._seat, self._move, self._before = match, seat, move, match._steps
-        self._planned = iter(move.path if isinstance(move, Guided) else ())
+        self.match, self._seat, self._move, self._before = match, seat, move, match._steps
+        self._planned = deque(move.path if isinstance(move, Guided) else ())
         self._followed: list[Aim] = []
         self.stepper: Stepper | None = None
         begun: Stepper | Outcome | None = None
@@ -209,17 +210,25 @@ class Attempt:
         steering = self.stepper is not None and self.stepper.phase not in (Phase.PLACING, Phase.RELEASED)
         return steering and isinstance(self._move, Guided)
 
+    @property
+    def planned(self) -> bool:
+        """Whether the next tick follows the move's own path."""
+        return bool(self._planned) and self.steerable
+
+    @property
+    def so_far(self) -> Move:
+        return self._move.along(tuple(self._followed)) if isinstance(self._move, Guided) else self._move
+
     def step(self, aim: Aim | None = None) -> None:
         """Advance by one tick."""
-        if self.stepper is None or self.done or self._match._steps is not self._before:
+        if self.stepper is None or self.done or self.match._steps is not self._before:
             raise IllegalMove("This attempt is over.")
-        aim = next(self._planned, aim) if self.steerable else None
+        aim = (self._planned.popleft() if self._planned else aim) if self.steerable else None
         if aim:
             self._followed.append(aim)
         self.stepper.step(aim)
         if outcome := self.stepper.outcome:
-            move = self._move.along(tuple(self._followed)) if isinstance(self._move, Guided) else self._move
-            self._match._advance(self._seat, move, outcome)
+            self.match._advance(self._seat, self.so_far, outcome)
 
 
 def as_step(seat: int, move: Move | None, outcome: Outcome | None, draws: tuple[int, ...], note: str = "") -> Step:

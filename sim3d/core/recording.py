@@ -148,6 +148,7 @@ def _check_pieces(opening: Opening, steps: tuple[Step, ...]) -> None:
     pile = opening.pile
     count = len(opening.scene.letters)
     counts = {len(pile.toppings), len(pile.thicknesses), len(pile.poses), len(pile.loads) or count}
+    counts.add(len(pile.blocks) or count)
     sound = set(pile.toppings) <= {topping.letter for topping in opening.scene.topping}
     moving = count or int(opening.game is not None)  # in a game with no pieces, a tossed card
     for outcome in (step.outcome for step in steps if step.outcome):

@@ -34,6 +34,7 @@ and your hand shakes more.
 
 - **Ruling:** if a piece slips out of the sticks, try again. The third drop in a turn loses. A piece that lands on its
   side or back is out of play.
+- **Ruling:** a piece left leaning on the tower, or lying on it anywhere but flat on top, is askew, and loses.
 - **Ruling:** if every piece is stacked, everybody wins.
 - **House rule:** your score is the number of pieces you placed. Alone, play for the highest score.
 """
@@ -74,12 +75,11 @@ and your hand shakes more.
     def counts(self, piece: Sighting) -> bool:
         return piece is self.top
 
-    def refusal(self, seat: int, move: Move) -> str | None:
-        fault = super().refusal(seat, move)
-        if not fault and isinstance(move, Put):
-            on = self.spot(move.piece, move.x_mm, move.y_mm, move.yaw_deg).on
-            return None if self.top.number in on else "The piece must go on the top of the tower."
-        return fault
+    def bearers(self, piece: Sighting) -> frozenset[int]:
+        return frozenset({self.top.number})
+
+    def misplaced(self, piece: Sighting) -> str:
+        return "The piece must go on the top of the tower."
 
     def moves(self, seat: int) -> list[Move]:
         return list(self.actions(seat).values())

@@ -37,7 +37,7 @@ The pieces lie in a square, two layers deep. On your turn, take any piece, and s
 pointing any way. It need not go on the very top. Whoever brings anything down loses.
 
 - **Ruling:** the square is three pieces long and eight wide, with the second layer across the first. A piece is lifted,
-  or slid out if it is covered. It must come to rest flat, on the layer that it came from.
+  or slid out if it is covered. It must come to rest flat, on the layer that it came from: left askew, it loses.
 - **Ruling:** a piece with nowhere to go cannot be chosen. If none has anywhere to go, you lose.
 - **House rule:** a piece is set down from above, and is never slid in under another. One that you have slid 5 mm is the
   one that you must take.

@@ -1,5 +1,6 @@
 """The people at one screen, as the host sees them. All that their process learns of a game is made here."""
 
+import contextlib
 import copy
 import math
 import sys
@@ -12,14 +13,17 @@ from typing import Any
 from sim3d.core.events import Event, as_event
 from sim3d.core.game import EVERYBODY, NOBODY, Game, Setup
 from sim3d.core.match import Attempt, Match, recording_of
+from sim3d.core.moves import Guided
 from sim3d.core.owner import apply_step, game_of, last_step, reopen_match
 from sim3d.core.recording import CONCEDE, Recording, Step
 from sim3d.host.link import Link
-from sim3d.host.messages import Made, Over, Request, Seated, Seen, Undo
+from sim3d.host.messages import Made, Over, Play, Request, Seated, Seen, Undo
 from sim3d.host.recorder import Recorder
 from sim3d.physics.steering import TICKS_PER_S, Aim, Phase
+from sim3d.system.errors import IllegalMove
 
 _CATCH_UP_S = 0.03  # further behind the clock than this, play slows down; it never skips or hurries
+_KEEP_EVERY_S = 1.0
 
 
 class Audience:
@@ -50,10 +54,19 @@ class Audience:
             self._recorder.keep(match, None)
         first, *others = self._seen(match, None)
         racing = tuple(made for made in past if made.clock_s is not None)
-        for update in (Seated(self._setup, str(self._recorder.path), racing, first), *others):
+        for update in (Seated(self._setup, str(self._recorder.path), racing, first, self._take_up(match)), *others):
             self.send(update)
         self._end_if_over(match)
         return match
+
+    def _take_up(self, match: Match) -> int | None:
+        """A piece that was in the hand when they left is drawn out again just as it was. Returns the seat."""
+        text, seat = self._recorder.held(self._steps), next(iter(match.to_move), -1)
+        with contextlib.suppress(IllegalMove):
+            if text and seat in self.people and isinstance(move := match.parse(seat, text), Guided) and move.path:
+                self._waiting.append(Play(seat, move, move.path[-1]))
+                return seat
+        return None
 
     def receive(self, wait: bool) -> Request | None:
         request = self._waiting.popleft() if self._waiting else self._link.receive(math.inf if wait else 0)
@@ -65,7 +78,14 @@ class Audience:
         Returns whether the move was made, and not cut short by an undo.
         """
         live, shown_s, unchanged, due = aim is not None, -1.0, 0, time.monotonic()
+        kept_at = -math.inf
         while (stepper := attempt.stepper) and not attempt.done:
+            if live and attempt.planned:  # up to where they left it, unseen
+                attempt.step()
+                continue
+            if live and stepper.phase is Phase.HOVERING and time.monotonic() > kept_at + _KEEP_EVERY_S:
+                kept_at = time.monotonic()
+                self._keep_held(attempt)
             if aim and attempt.steerable:
                 idle = unchanged > TICKS_PER_S and stepper.still
                 while not aim.release and (message := self._link.receive(math.inf if idle else 0)):
@@ -87,6 +107,11 @@ class Audience:
                 due = max(due + 1 / TICKS_PER_S, time.monotonic() - _CATCH_UP_S)
                 time.sleep(max(0.0, due - time.monotonic()))
         return True
+
+    def _keep_held(self, attempt: Attempt) -> None:
+        if not self._steps:  # a fresh game is not yet on disk
+            self._recorder.keep(attempt.match, None)
+        self._recorder.hold(self._steps, str(attempt.so_far))
 
     def tell(self, match: Match) -> None:
         """Of the step just made, which is on disk before they hear of it."""

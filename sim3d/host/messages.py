@@ -93,6 +93,7 @@ class Seated:
     path: str  # where it is kept
     past: tuple[Made, ...]  # where seats have clocks, the moves that others still race against
     seen: Seen
+    holding: int | None = None  # the seat that was left with a piece in its hand, and has it again
 
 
 @dataclass(frozen=True)

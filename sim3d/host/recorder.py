@@ -1,5 +1,6 @@
 """Keeping a game in the window on disk, move by move."""
 
+import contextlib
 import datetime
 import itertools
 import os
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from sim3d.core.match import Match, recording_of
 from sim3d.core.recording import Journal, Step
-from sim3d.system.files import user_folder
+from sim3d.system.files import user_folder, write_atomically
 
 
 def games_folder() -> Path:
@@ -23,6 +24,21 @@ class Recorder:
         self.unsaved: str | None = None  # why the game is not being recorded
         self._journal: Journal | None = None
 
+    @property
+    def _held(self) -> Path:
+        return self.path.with_suffix(".held")
+
+    def hold(self, steps: int, move: str) -> None:
+        """Beside the recording, the drag so far of a piece that is in the hand."""
+        with contextlib.suppress(OSError):
+            write_atomically(self._held, f"{steps} {move}".encode())
+
+    def held(self, steps: int) -> str | None:
+        with contextlib.suppress(OSError, ValueError):
+            when, move = self._held.read_text(encoding="utf-8").split(" ", 1)
+            return move if int(when) == steps else None
+        return None
+
     def keep(self, match: Match, step: Step | None) -> None:
         """A disk that fails must not end the game. The whole recording is tried again at every move."""
         try:
@@ -33,5 +49,7 @@ class Recorder:
             else:
                 self._journal = Journal(self.path, recording_of(match))
             self.unsaved = None
+            if step:
+                self._held.unlink(missing_ok=True)
         except OSError as error:
             self._journal, self.unsaved = None, f"Cannot record the game in {self.path.parent}: {error.strerror}."

@@ -2,13 +2,14 @@
 
 from typing import Protocol
 
+from sim3d.piles.block import Block
 from sim3d.piles.film import Frame
 from sim3d.piles.geometry import Pose, Vector
 
 
 class Bodies(Protocol):
-    size: Vector
-    mass: float
+    blocks: tuple[Block, ...]  # by piece
+    size: Vector  # of the scene's usual piece
     step_s: float
 
     def pose(self, piece: int) -> Pose: ...

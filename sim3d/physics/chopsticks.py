@@ -83,7 +83,7 @@ class Chopsticks(SpringHand):
         self._hold = rotate(turned(yaw=-pose.yaw), add(self.tips, pose.at, -1.0)), self.yaw - pose.yaw
 
     def open(self) -> None:
-        self._hold, self.pinching, self.gap = None, False, self.world.size[1]
+        self._hold, self.pinching, self.gap = None, False, self.block.size[1]
 
     def withdraw(self) -> None:
         """Open, and draw back for as long as the world runs."""
@@ -144,12 +144,12 @@ class Chopsticks(SpringHand):
             axis = towards(self.yaw)
             stiffer = (_ALONG**2 - soft * soft) * dot(error, axis) + 2 * (_ALONG - soft) * dot(lag, axis)
             common = add(common, axis, stiffer)
-        self.strain = math.hypot(*common) * 2 * STICK_KG / world.mass / GRAVITY * self.grip.braced
+        self.strain = math.hypot(*common) * 2 * STICK_KG / self.block.mass / GRAVITY * self.grip.braced
         apart = add(add(_STILL, across, (self.gap + STICK[1]) / 2), add(a, b, -1.0), -0.5)
         if self.pinching:
             apart = add(apart, across, -dot(apart, across))
         differing = add(add(_STILL, apart, _TOGETHER**2), add(a_moving, b_moving, -1.0), -_TOGETHER)
-        borne, pushes = world.mass * GRAVITY / 2 * self.holding, []
+        borne, pushes = self.block.mass * GRAVITY / 2 * self.holding, []
         for (stick, side), now, spinning in zip(_STICKS.items(), (a_turn, b_turn), (a_spin, b_spin), strict=True):
             force = add(add(_STILL, add(common, differing, side), STICK_KG), _UP, STICK_KG * GRAVITY)
             x, y, z, w = compose(turn, inverse(now))

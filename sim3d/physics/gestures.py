@@ -8,7 +8,7 @@ from statistics import fmean, median
 
 from sim3d.physics.bodies import Bodies
 from sim3d.physics.hand import CARRYING, FIRM_TAP, LIGHT_TAP, MAX_SPEED, PULLING, SpringHand
-from sim3d.physics.steering import MAX_PULL_MM_S, TICKS_PER_S, Aim, Phase, Spot, spot_under
+from sim3d.physics.steering import MAX_PULL_MM_S, TICKS_PER_S, Aim, Outlook, Phase, Spot, spot_under
 from sim3d.piles.geometry import (
     MM,
     Pose,
@@ -35,6 +35,8 @@ UP = (0.0, 0.0, 1.0)
 LIGHT_PUSH, LIGHT_PUSH_S = 1.2 * MM, 0.06
 FIRM_PUSH, FIRM_PUSH_S = 2 * MM, 0.12
 GIVE = 0.3 * MM  # a firm tap that drags a layer this far stops; the whole push would set a late tower rocking
+DRAGS = 0.8 * MM  # a wary pull stops when it has taken a layer this far with it
+EASING_SPEED = 0.05  # at which it then pushes the piece back
 HEADROOM = 4 * MM  # between a carried piece and the top
 LAST_DESCENT, LAST_DESCENT_SPEED = 1.5 * MM, 0.04  # any faster and the tower rings
 LEASH = 8 * MM  # the target waits for a stuck piece, which would otherwise shoot out when it gave
@@ -49,6 +51,7 @@ class Clearance:
 
     free: float = 2 * MM  # out from under everything by this much, a piece is free to rise
     stand_off: float = 10 * MM  # and rises this much further out, so that the pile does not meet it
+    headroom: float = HEADROOM
     range_lengths: float = 2.5  # how far from the spots it may hover
 
 
@@ -56,17 +59,20 @@ class Gestures:
     """One task's worth of the hand's work. `slip` and `spot` say afterwards how it went."""
 
     busy = False  # with something that needs no aim
+    free = False
+    dropped = False  # it opened with nothing under the piece
 
     def __init__(self, pile: Pile, hand: SpringHand, spots: tuple[Spot, ...], clearance: Clearance) -> None:
         self.phase, self.hand, self.spots = Phase.PULLING, hand, spots
         self.spot: Spot | None = None  # the one that the piece is over, or is going to
         self.tapping = False
-        self.start = pile.poses[hand.piece]
+        self.start, self._size = pile.poses[hand.piece], hand.block.size
+        self._sizes = [block.size for block in hand.world.blocks]
         self._before, self._clearance = pile.poses, clearance
         self._felt: float | None = None
         self._load = pile.loads[hand.piece] if pile.loads else 0.0
         self._others = [piece for piece in range(len(pile.poses)) if piece != hand.piece]
-        self._above = [p for p in self._others if pile.poses[p].at[2] > self.start.at[2] + hand.world.size[2] / 2]
+        self._above = [p for p in self._others if pile.poses[p].at[2] > self.start.at[2] + self._size[2] / 2]
         self.uncovered = self._is_clear()
 
     @property
@@ -75,7 +81,7 @@ class Gestures:
 
     def perform(self, deed: Ticks) -> Ticks:
         yield from deed
-        self.phase = Phase.RELEASED
+        self.phase, self.hand.haste = Phase.RELEASED, 0.0
         yield from self._let_go()
 
     def _let_go(self) -> Ticks:
@@ -117,47 +123,77 @@ class Gestures:
     @functools.cached_property
     def _touching(self) -> list[list[tuple[int, Vector]]]:
         """The pieces beneath and those on top, each with where the held piece's centre was in its own frame."""
-        start, size = self.start, self._world.size
+        start, size = self.start, self._size
         return [
             [
                 (piece, pose.to_local(start.at))
-                for piece, pose in enumerate(self._before)
-                if abs(pose.at[2] - start.at[2] - side * size[2]) < size[2] / 2 and footprint_gap(pose, start, size) < 0
+                for piece, (pose, its) in enumerate(zip(self._before, self._sizes, strict=True))
+                if abs(pose.at[2] - start.at[2] - side * (size[2] + its[2]) / 2) < min(size[2], its[2]) / 2
+                and footprint_gap(pose, start, its, size) < 0
             ]
             for side in (-1, 1)
         ]
 
     # Pulling
 
-    def carry(self, heading: float, speed: float) -> Ticks:
-        """Draw the piece out at `speed` (m/s), if it is covered, and set it down on its one spot."""
+    def carry(self, heading: float, speed: float, wary: bool = False) -> Ticks:
+        """Draw the piece out at `speed` (m/s), if it is covered, and set it down on its first spot.
+
+        A `wary` hand pushes back a piece that drags the pile, and goes to another spot if the first is then blocked.
+        """
         hand = self.hand
         hand.grip, hand.heading = PULLING, heading
-        if (yield from self._draw_out(speed)):
+        if (yield from self._draw_out(speed, wary)):
             yield from self._rise(speed)
-            yield from self._set_down(self.spots[0], self._along_spot(self.spots[0], hand.pose.yaw))
+            spot = next(filter(self._is_open, self.spots), self.spots[0]) if wary else self.spots[0]
+            yield from self._set_down(spot, self._along_spot(spot, hand.pose.yaw))
 
-    def _draw_out(self, speed: float) -> Generator[None, Aim | None, bool]:
+    def _is_open(self, spot: Spot) -> bool:
+        pose, world = self.follow(spot), self._world
+        level = (p for p in self._others if abs(world.pose(p).at[2] - pose.at[2]) < self._size[2] / 2)
+        return all(footprint_gap(pose, world.pose(p), self._size, self._sizes[p]) > 0.3 * MM for p in level)
+
+    def _draw_out(self, speed: float, wary: bool = False) -> Generator[None, Aim | None, bool]:
         """Along the hand's heading. Returns whether the piece came clear."""
-        goal = add(self.start.at, towards(self.hand.heading), 3 * self._world.size[0])
+        hand = self.hand
+        goal = add(self.start.at, towards(hand.heading), 3 * self._size[0])
         patience = math.dist(goal, self.start.at) / speed + SLOW_PULL_ALLOWANCE_S
-        for _ in range(round(patience * TICKS_PER_S)):
+        for tick in range(round(patience * TICKS_PER_S)):
             if self._is_clear():
                 return True
+            if wary and tick % 2 and self._has_dragged():
+                yield from self._push_back()
+                break
             self._draw_towards(goal, speed)
             yield
         return False
 
+    def _has_dragged(self) -> bool:
+        """A piece that is nearly out is safer drawn on than pushed back."""
+        drawn = math.dist(self.hand.pose.at, self.start.at)
+        rivals = (piece for layer in self._touching for piece, _ in layer)
+        moved = max((math.dist(self._world.pose(p).at, self._before[p].at) for p in rivals), default=0)
+        return moved > DRAGS and drawn < self._size[0] / 2
+
+    def _push_back(self) -> Ticks:
+        hand = self.hand
+        hand.haste, hand.at = 0.0, (*hand.pose.at[:2], hand.at[2])
+        while hand.at != self.start.at:
+            hand.at = nearer(hand.at, self.start.at, EASING_SPEED * TICK_S)
+            yield
+        for _ in range(6):
+            yield
+
     def _draw_towards(self, goal: Vector, speed: float) -> None:
         hand = self.hand
-        hand.at = nearer(hand.at, goal, speed * TICK_S)
+        hand.at, hand.haste = nearer(hand.at, goal, speed * TICK_S), speed
         x, y, _ = hand.pose.at
         hand.at = nearer((x, y, hand.at[2]), hand.at, LEASH)
 
     def _is_clear(self) -> bool:
         pose = self.hand.pose
         for index, piece in enumerate(self._above):
-            if footprint_gap(pose, self._world.pose(piece), self._world.size) < self._clearance.free:
+            if footprint_gap(pose, self._world.pose(piece), self._size, self._sizes[piece]) < self._clearance.free:
                 self._above.insert(0, self._above.pop(index))  # it will most likely be in the way next tick too
                 return False
         return True
@@ -168,7 +204,7 @@ class Gestures:
         """Follow an aim each tick, until the piece is let go or set down. A spot on the table needs no steering.
 
         A `steadied` pull goes on evenly to its end once it has begun, and the piece is set down square. With
-        `spot_at`, the one spot gives only the height, and is found afresh wherever the piece is aimed.
+        `spot_at`, the one spot is only where it begins, and is found afresh wherever the piece is aimed.
         """
         hand = self.hand
         hand.grip, hand.heading = PULLING, self.start.yaw
@@ -205,18 +241,15 @@ class Gestures:
         square = self._along_spot(middle, yaw)
         while (aim := (yield)) is not None:
             goal = (aim.x_mm * MM, aim.y_mm * MM, hand.at[2])
-            goal = nearer((*middle.pose.at[:2], goal[2]), goal, self._clearance.range_lengths * self._world.size[0])
             wanted = square + math.radians(aim.turn_deg)
+            goal = nearer((*middle.pose.at[:2], goal[2]), goal, self._clearance.range_lengths * self._world.size[0])
             if spot_at:
-                self.spots = (spot_at(Pose((*goal[:2], middle.pose.at[2]), turned(yaw=wanted))),)
-            self.spot = spot_under(self.spots, goal, wanted, self._world.size)
-            self.spot = self.spot if self.spot and self.spot.on else None
+                self.spots = (spot := spot_at(Pose((aim.x_mm * MM, aim.y_mm * MM, 0.0), turned(yaw=wanted))),)
+                self.spot = None if spot.outlook is Outlook.REFUSED else spot
+            else:
+                self.spot = spot_under(self.spots, goal, wanted, self._size)
             if aim.release and self.spot:
-                along = towards(self.spot.pose.yaw)
-                shift = dot(add(goal, self.spot.pose.at, -1.0), along)
-                limit = 0 if steadied else self._world.size[0] / 4
-                at = add(self.spot.pose.at, along, min(max(shift, -limit), limit))
-                spot = Spot(self.spot.name, Pose(at, self.spot.pose.turn), self.spot.on)
+                spot = self.spot if steadied or spot_at else self._slid_towards(self.spot, goal)
                 yield from self._set_down(spot, self._along_spot(spot, yaw))
                 return
             hand.at = nearer(hand.at, goal, min(0.7 * MAX_SPEED, math.dist(goal, hand.at) / 0.05) * TICK_S)
@@ -224,19 +257,26 @@ class Gestures:
             hand.turn = turned(yaw=yaw)
         self.spot = None
 
+    def _slid_towards(self, spot: Spot, goal: Vector) -> Spot:
+        """Along its own length, by up to a quarter of it."""
+        along, limit = towards(spot.pose.yaw), self._size[0] / 4
+        shift = min(max(dot(add(goal, spot.pose.at, -1.0), along), -limit), limit)
+        return Spot(spot.name, Pose(add(spot.pose.at, along, shift), spot.pose.turn), spot.on)
+
     # Carrying
 
     def _rise(self, speed: float) -> Ticks:
-        hand, size = self.hand, self._world.size
+        hand, size = self.hand, self._size
         self.phase = Phase.RISING
-        hand.grip, hand.at = CARRYING, hand.pose.at
+        hand.grip, hand.at, hand.haste = CARRYING, hand.pose.at, 0.0
         yaw = hand.pose.yaw
         if self._above and not self.uncovered and (stand_off := self._clearance.stand_off):
             out = towards(hand.heading)
             coast = min(speed, 2 * stand_off / 0.1)
             yield from self._glide(add(hand.at, out, stand_off), yaw, 0.1, add((0.0, 0.0, 0.0), out, coast))
-        top = max(pose.at[2] + reach(pose, size, UP) for pose in map(self._world.pose, self._others))
-        yield from self._glide((hand.at[0], hand.at[1], top + HEADROOM + size[2] / 2), yaw, 0.2)
+        others = ((self._world.pose(piece), self._sizes[piece]) for piece in self._others)
+        top = max(pose.at[2] + reach(pose, its, UP) for pose, its in others)
+        yield from self._glide((hand.at[0], hand.at[1], top + self._clearance.headroom + size[2] / 2), yaw, 0.2)
 
     def _set_down(self, spot: Spot, yaw: float) -> Ticks:
         """Aim at the spot as it sways with the layer beneath; a fixed aim lands on the neighbour."""
@@ -246,7 +286,7 @@ class Gestures:
         turning = abs(math.remainder(yaw - hand.pose.yaw, math.tau))
         yield from self._glide((x, y, hand.at[2]), yaw, 0.2 + 0.15 * turning)
         offset = add(hand.at, self.follow(spot).at, -1.0)
-        ticks = round((0.2 if offset[2] < 3 * self._world.size[2] else _glide_s(offset[2], 0.2)) * TICKS_PER_S)
+        ticks = round((0.2 if offset[2] < 3 * self._size[2] else _glide_s(offset[2], 0.2)) * TICKS_PER_S)
         path = [add(add((0.0, 0.0, 0.0), offset, 1 - s), UP, LAST_DESCENT * s) for s in map(ease, shares(ticks))]
         ticks = math.ceil(LAST_DESCENT / LAST_DESCENT_SPEED * TICKS_PER_S)
         path += [(0.0, 0.0, LAST_DESCENT * (1 - share)) for share in shares(ticks)]

@@ -1,6 +1,7 @@
 """The one hand of people and bots: springs between a target and a piece, limited in force and speed."""
 
 import math
+import operator
 from dataclasses import dataclass
 
 from sim3d.physics.bodies import Bodies
@@ -9,6 +10,8 @@ from sim3d.physics.tremor import Tremor
 from sim3d.piles.geometry import GRAVITY, Pose, Quaternion, Vector, add, compose, inverse, rotate, towards, turned
 
 MAX_SPEED = 0.6  # m/s: the hand never pushes a piece faster
+_TENSING = 430.0  # rad/s for each m/s: a hurried hand is stiff across its way too, so its errors tell
+_HASTE_S = 0.04  # in which a hand tenses and relaxes
 _MAX_TWIST = 3000.0  # rad/s^2
 
 
@@ -27,6 +30,7 @@ class Grip:
 
 # Soft across the pull: a stiff hand prises a leaning tower apart.
 PULLING = Grip(along=300, across=40, turning=60, max_weights=60)
+FREE_PULLING = Grip(along=300, across=70, turning=60, max_weights=60)
 CARRYING = Grip(along=60, across=60, turning=60, max_weights=5, braced=False)
 HURRYING = Grip(along=70, across=70, turning=70, max_weights=8, braced=False, max_speed=2.5)
 # Enough to slide a piece that bears nothing but itself, and no more.
@@ -44,11 +48,13 @@ class SpringHand:
         self.at, self.turn = world.pose(piece)
         self.grip = PULLING
         self.heading = 0.0  # the direction in which the grip is stiff
+        self.haste = 0.0  # the speed at which its owner has chosen to move it
+        self._haste = 0.0
         self.strength = 1.0  # fades to 0 as the hand opens
-        self.strain = 0.0  # in piece weights
+        self.strain = 0.0  # in weights of the piece that it holds
         self.world, self._tremor, self._ticks, self._last = world, tremor, 0, self.at
-        x, y, z = world.size
-        self._inertia = tuple(world.mass * (a * a + b * b) / 12 for a, b in ((y, z), (x, z), (x, y)))
+        self.block = world.blocks[piece]
+        self._inertia = self.block.inertia
 
     @property
     def pose(self) -> Pose:
@@ -70,14 +76,17 @@ class SpringHand:
             world.step()
 
     def _trembling_target(self) -> Pose:
-        x, y, z, yaw = self._tremor.at(self._ticks / TICKS_PER_S)
+        x, y, z, yaw = shake = self._tremor.at(seconds := self._ticks / TICKS_PER_S)
+        self._haste += (self.haste - self._haste) / (_HASTE_S * TICKS_PER_S)
+        if self._haste > 1e-4:
+            x, y, z, yaw = map(operator.add, shake, self._tremor.stray(seconds, self._haste))
         if self.grip.braced:  # along a push the finger is braced by the piece, and shakes only across it
             x, y, _ = add((0.0, 0.0, 0.0), towards(self.heading + math.pi / 2), x)
-        return Pose(add(self.at, (x, y, z)), compose(turned(yaw=yaw / (self.world.size[0] / 2)), self.turn))
+        return Pose(add(self.at, (x, y, z)), compose(turned(yaw=yaw / (self.block.size[0] / 2)), self.turn))
 
     def _force(self, error: Vector, lag: Vector, moving: Vector, axis: Vector) -> Vector:
         grip = self.grip
-        soft, stiff = grip.across, grip.along
+        soft, stiff = max(grip.across, min(_TENSING * self._haste, grip.along)), grip.along
         extra = (stiff * stiff - soft * soft) * (error[0] * axis[0] + error[1] * axis[1])
         extra += 2 * (stiff - soft) * (lag[0] * axis[0] + lag[1] * axis[1])
         x = soft * (soft * error[0] + 2 * lag[0]) + extra * axis[0]
@@ -87,7 +96,7 @@ class SpringHand:
         headroom = (grip.max_speed - (moving[0] * x + moving[1] * y + moving[2] * z) / size) / self.world.step_s
         allowed = max(0.0, min(size, grip.max_weights * GRAVITY, headroom))
         self.strain = allowed / GRAVITY * self.strength
-        mass = self.world.mass * self.strength
+        mass = self.block.mass * self.strength
         scale = mass * allowed / size
         return x * scale, y * scale, z * scale + mass * GRAVITY * grip.lifts
 

@@ -4,6 +4,7 @@ import math
 
 from sim3d.piles.film import Frame, as_poses
 from sim3d.piles.geometry import GRAVITY, Pose, Vector, add, compose, dot, inverse, rotate
+from sim3d.piles.pile import Pile, blocks_of
 from sim3d.piles.scene import Scene
 
 STEPS_PER_S = 240  # enough for the carrying grip
@@ -16,16 +17,15 @@ class HeldWorld:
     """It knows no collisions. Whoever uses it says what the piece slides in or lands on, and must watch the rest."""
 
     def __init__(
-        self, scene: Scene, frame: Frame, piece: int, motion: tuple[Vector, Vector] = (_STILL, _STILL)
+        self, scene: Scene, pile: Pile, frame: Frame, piece: int, motion: tuple[Vector, Vector] = (_STILL, _STILL)
     ) -> None:
-        self.size, self.mass, self.step_s = scene.size, scene.pieces.mass_g / 1000, 1 / STEPS_PER_S
+        self.size, self.blocks, self.step_s = scene.size, blocks_of(scene, pile), 1 / STEPS_PER_S
         self.floor = -math.inf  # the height at which the piece's centre comes to rest
         self._frame, self._piece, self._poses = frame, piece, list(as_poses(frame))
         self._moving, self._spin = motion
         self._force = self._torque = _STILL
         self._groove: tuple[Vector, float] | None = None
-        x, y, z = self.size
-        self._inertia = [self.mass * (a * a + b * b) / 12 for a, b in ((y, z), (x, z), (x, y))]
+        self._mass, self._inertia = self.blocks[piece].mass, self.blocks[piece].inertia
 
     def slide(self, direction: Vector | None, friction_weights: float = 0.0) -> None:
         """Keep the piece to a line between two layers, against friction; with no direction, set it free."""
@@ -48,14 +48,14 @@ class HeldWorld:
 
     def _slid(self, direction: Vector, braking: float) -> Pose:
         at, turn = self._poses[self._piece]
-        speed = dot(self._moving, direction) + dot(self._force, direction) / self.mass * self.step_s
+        speed = dot(self._moving, direction) + dot(self._force, direction) / self._mass * self.step_s
         speed = math.copysign(max(abs(speed) - braking * self.step_s, 0.0), speed)
         self._moving = add(_STILL, direction, speed)
         return Pose(add(at, self._moving, self.step_s), turn)
 
     def _flown(self) -> Pose:
         (at, turn), dt = self._poses[self._piece], self.step_s
-        x, y, z = add(self._moving, self._force, dt / self.mass)
+        x, y, z = add(self._moving, self._force, dt / self._mass)
         self._moving = (x, y, z - GRAVITY * dt)
         at = add(at, self._moving, dt)
         if at[2] <= self.floor:  # it neither bounces nor, at a hand's speed, skids

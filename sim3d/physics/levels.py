@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sim3d.physics.solver import Solver
+from sim3d.physics.solver import Tuning
 from sim3d.physics.task import Conditions, Stepper, Task
 from sim3d.piles.pile import Outcome, Pile
 from sim3d.piles.scene import Scene
@@ -17,7 +17,7 @@ DEFAULT = "fast"
 @dataclass(frozen=True)
 class Level:
     name: str
-    solver: Solver | None = None  # chosen for each pile, unless a benchmark pins it
+    tuning: Tuning = None
 
     def settle(self, scene: Scene, pile: Pile) -> Outcome:
         """Leave a newly built pile alone until it is at rest."""
@@ -32,7 +32,7 @@ class Level:
         if self.name == "statics":
             return resting.estimate(scene, pile)
         proven = resting.prove(scene, pile, seconds) if self.name == "fast" else None
-        return proven or resting.simulate(scene, pile, seconds, self.solver, progress)
+        return proven or resting.simulate(scene, pile, seconds, self.tuning, progress)
 
     def begin(
         self, scene: Scene, pile: Pile, task: Task, rng: random.Random, steadied: bool = False
@@ -40,7 +40,7 @@ class Level:
         """A task to step through, or its outcome if that is known at once."""
         if pile.poses and not pile.loads:  # an imagined pile has yet to settle
             pile = pile.resting(self.settle(scene, pile))
-        given = Conditions(scene, pile, rng, steadied, self.solver)
+        given = Conditions(scene, pile, rng, steadied, self.tuning)
         estimated = task.estimate(given) if self.name == "statics" else None
         return estimated or (task.prove(given) if self.name != "full" else None) or task.simulate(given)
 

@@ -1,11 +1,13 @@
 """What statics can prove safe, for the level `fast`. Whatever it cannot prove is stepped in full."""
 
 import functools
+import math
 
 import numpy as np
 
 from sim3d.physics.statics.faces import faces_of
 from sim3d.physics.statics.flat import FlatPile, flat_pile
+from sim3d.piles.geometry import FLAT
 from sim3d.piles.pile import Pile
 from sim3d.piles.scene import Scene
 
@@ -15,12 +17,12 @@ SAFE, SAFE_WHEN_SHOVED = 0.1, 0.16
 
 
 def has_room(flat: FlatPile | None, piece: int, widths: float, without: bool = False) -> bool:
-    faces = faces_of(flat, piece, without) if flat else None
+    faces = faces_of(flat, piece, without) if flat and flat.grip > math.tan(FLAT) else None
     return flat is not None and faces is not None and faces.margin >= widths * flat.size[1]
 
 
 def holds(flat: FlatPile | None) -> bool:
-    return flat is not None and flat.holds(SAFE * flat.size[1])
+    return flat is not None and flat.grip > math.tan(FLAT) and flat.holds(SAFE * flat.size[1])
 
 
 @functools.lru_cache(maxsize=4)

@@ -17,7 +17,7 @@ _LOADED, _SLIDING_TICKS = 0.8, 8  # a pull of so many weights means that a load 
 class Rig:
     def __init__(self, world: Bodies) -> None:
         self.world = world
-        self.watcher = Watcher(world.frame(), world.size[2])
+        self.watcher = Watcher(world.frame(), [min(block.size[2], world.size[2]) for block in world.blocks])
         self.hand: SpringHand | None = None
         self.finger: Callable[[], None] | None = None  # pushes before every step
         self.ticks = self._sliding_until = 0

@@ -1,16 +1,32 @@
 """How finely a pile must be stepped for it to stand when a real one would.
 
-An iterative solver can hold a contact only so stiffly: as iterations x (steps/s)^2. A tower on springy contacts
-buckles under its own weight, and the stiffness that it needs grows steeply with its height.
+An iterative solver can hold a contact only so stiffly: as iterations x (steps/s)^2 x the lighter body's mass. A pile on
+springy contacts leans, and so leans further. One rule therefore serves every pile: find the stiffness that its load
+path needs, and then the steps that give it. Its constants are fitted; `sushi bench truth` tries them on other piles.
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from sim3d.piles.film import Frame, axes_of, layers_of
+from sim3d.piles.film import Frame, as_frame
+from sim3d.piles.geometry import GRAVITY, MM
+from sim3d.piles.load_path import LoadPath, load_path
+from sim3d.piles.pile import Pile, sizes_of, weights_of
 from sim3d.piles.scene import Scene
+
+LEAST_STEPS_PER_S, MOST_STEPS_PER_S = 1920, 15360
+MOST_RATIO = 100  # of a piece's mass to that of the one beneath it. Nothing beyond was checked
+SLIDING_CREEP_S = 0.006  # the same springs, quick enough to keep sliding pieces within 0.05 mm of their faces
+
+_RUNG = 480  # steps a second: whole ticks of the hand, and few enough kinds that a game seldom changes between them
+_FIRMNESS = 0.2  # of all that the solver could hold. Half as much again, and tall towers shiver
+_STIFFNESS = 36.0  # m/s^2, times a path's sway. Gravity over this is the share of a margin that leaning may use up
+_DEEPEST = 0.05 * MM  # that a contact may sink
+_CREEP_STEPS = 288  # any shorter and a tall tower sways on for seconds; any longer and it shivers
+_QUICK_CREEP_STEPS = 6  # Bullet keeps changing the corners of a skewed patch, and slow springs would let it sink
+_ITERATIONS = 6
+_RUBBING_ITERATIONS = 200  # Bullet forgets friction's forces at every step, and must find them all afresh
 
 
 @dataclass(frozen=True)
@@ -23,53 +39,54 @@ class Solver:
 
     steps_per_s: int  # a multiple of the hand's ticks
     iterations: int
-    creep_s: float = 0.15  # any shorter and a tall tower sways on for seconds
-    firmness: float = 0.2  # half as much again, and tall towers shiver
+    creep_s: float = 0.15
+    firmness: float = _FIRMNESS
     plain: bool = False
+    lightest: float = 1.0  # in usual pieces
+    enough: bool = True  # False if the pile needs more than we ever give, or have checked
 
     @property
     def stiffness(self) -> float:
-        """Of one corner, in newtons a metre for each kilogram of a piece."""
-        return self.firmness * self.iterations * self.steps_per_s**2
+        """Of one corner, in newtons a metre for each kilogram of the usual piece."""
+        return self.firmness * self.iterations * self.steps_per_s**2 * self.lightest
 
+    def refined(self, times: int, stiffer: int = 1) -> "Solver":
+        """With so many times the steps. The springs are the model's, and stay as they are unless made `stiffer`."""
+        return replace(self, steps_per_s=self.steps_per_s * times, firmness=self.firmness * stiffer / times**2)
 
-SLIDING_CREEP_S = 0.006  # the same springs, quick enough to keep sliding pieces within 0.05 mm of their faces
 
 # Plain pybullet at the cheapest settings that hold a late tower.
 BASELINE = Solver(1920, 6, plain=True)
 
-# Up to so many layers. Tall towers have fewer contacts, which pays for much of their finer steps.
-_BY_HEIGHT = ((20, Solver(1920, 6)), (25, Solver(2400, 6)), (29, Solver(2880, 6)))
-_TALLEST = Solver(3840, 6)
 
-# A stack in single file, such as an overhang, balances on tiny margins. It has few contacts, so it can afford this.
-_SINGLE_FILE = Solver(3840, 200, firmness=0.02)
-# A column built with chopsticks is in single file too, but it is not on the brink, and it must keep up with a person.
-# Between two pieces that lie almost parallel Bullet keeps changing its corners, which rocks a column on slow springs.
-_COLUMNS = ((14, Solver(1920, 20, plain=True)), (math.inf, Solver(3840, 12, plain=True)))
-_LONGEST_FILE = 30
+Tuning = Callable[[Solver], Solver] | None  # for a benchmark: what to use in place of the rule's choice
 
 
-def solver_for(scene: Scene, frame: Frame) -> Solver:
-    layers = layers_of(frame, scene.size[2])
-    levels = np.unique(layers)
-    if (
-        len(levels) > _COLUMNS[0][0]
-        and (layers > 0).sum() < len(levels)
-        and _askew(frame[np.argsort(layers)][-len(levels) + 1 :])
-    ):
-        return column_solver(scene, frame)
-    if len(levels) > 1 and len(frame) < min(1.3 * len(levels), _LONGEST_FILE + 1):
-        return _SINGLE_FILE
-    return next((solver for height, solver in _BY_HEIGHT if levels.max(initial=0) < height), _TALLEST)
+def as_baseline(solver: Solver) -> Solver:
+    return BASELINE
 
 
-def _askew(column: Frame) -> bool:
-    """Whether most pieces lie almost along the one beneath, but not quite."""
-    along = axes_of(column)[:, 0]
-    cosines = np.abs((along[1:] * along[:-1]).sum(axis=1))
-    return bool(((cosines > 0.9) & (cosines < 1 - 1e-6)).mean() > 0.5)
+def tuned(solver: Solver, tuning: Tuning) -> Solver:
+    return tuning(solver) if tuning else solver
 
 
-def column_solver(scene: Scene, frame: Frame) -> Solver:
-    return next(solver for height, solver in _COLUMNS if layers_of(frame, scene.size[2]).max() < height)
+def path_of(scene: Scene, pile: Pile, frame: Frame | None = None) -> LoadPath:
+    """Its masses are in usual pieces."""
+    return load_path(as_frame(pile.poses) if frame is None else frame, sizes_of(scene, pile), weights_of(scene, pile))
+
+
+def solver_for(path: LoadPath, skews: bool = False, rubs: bool = False) -> Solver:
+    """With `skews`, a piece may yet be set down at any angle. A pile that `rubs` is held up by friction."""
+    stacked = (path.depths > 0) | (path.loads > path.masses)
+    lightest = min((path.masses[stacked] if stacked.any() else path.masses).tolist(), default=1.0)
+    stiffness = max(_STIFFNESS * path.sways.max(initial=0), GRAVITY * path.loads.max(initial=0) / 4 / _DEEPEST)
+    wanted = math.sqrt(stiffness / lightest / _FIRMNESS / _ITERATIONS)
+    # A light piece under a heavy one flutters, unless each step passes the load through it well. And each time that
+    # Bullet changes a corner, its force must be found again all along the path.
+    skewed = path.depths[path.skewed | skews].max(initial=0)
+    iterations = _ITERATIONS * min(path.ratios.max(initial=1), MOST_RATIO) ** 0.35 * (1 + min(skewed / 8, 1.5))
+    iterations, least = (_RUBBING_ITERATIONS, LEAST_STEPS_PER_S // 2) if rubs else (iterations, LEAST_STEPS_PER_S)
+    steps = min(max(math.ceil(wanted / _RUNG) * _RUNG, least), MOST_STEPS_PER_S)
+    creep_s = (_QUICK_CREEP_STEPS if skewed or skews or rubs else _CREEP_STEPS) / steps
+    enough = wanted <= steps and path.ratios.max(initial=1) <= MOST_RATIO
+    return Solver(steps, round(iterations), creep_s, lightest=lightest, enough=bool(enough))

@@ -11,7 +11,18 @@ TICKS_PER_S = 120  # the hand takes one target a tick, whatever the frame rate
 MAX_PULL_MM_S = 300
 STICK = (100 * MM, 4 * MM, 4 * MM)  # with its tip at -x
 MIN_PINCH_N, MAX_PINCH_N = 0.02, 2.0
+BACK = "back"  # the name of the spot that a piece came from
+FREE_HEADROOM = 8 * MM  # a free hand is this far over the top when it is safely there
 MAX_SKEW = math.radians(30)  # the hand squares a piece that is this near to the spot's direction
+
+
+class Outlook(enum.Enum):
+    """What would come of setting a piece down somewhere."""
+
+    RESTS = enum.auto()
+    DOUBTFUL = enum.auto()  # it stands by less than the hand shakes
+    FALLS = enum.auto()
+    REFUSED = enum.auto()  # by the rules
 
 
 @dataclass(frozen=True)
@@ -21,6 +32,7 @@ class Spot:
     name: str
     pose: Pose
     on: tuple[int, ...]
+    outlook: Outlook = Outlook.RESTS
 
 
 def spot_under(spots: tuple[Spot, ...], point: Vector, yaw: float, size: Vector) -> Spot | None:
@@ -38,7 +50,7 @@ def spot_under(spots: tuple[Spot, ...], point: Vector, yaw: float, size: Vector)
 
 @dataclass(frozen=True)
 class Aim:
-    """Where a guided hand wants its piece during one tick, as seen from above.
+    """Where a guided hand wants its piece during one tick. Only a free hand heeds `z_mm`.
 
     `turn_deg` counts from the direction of the spots. `release` lets go of a piece that is still in the pile,
     once it has caught up with the aim, and sets down one that hovers over a spot.
@@ -48,6 +60,7 @@ class Aim:
     y_mm: float
     turn_deg: float = 0.0
     release: bool = False
+    z_mm: float | None = None
 
 
 @dataclass(frozen=True)
@@ -80,3 +93,4 @@ class Snapshot:
     fallen: bool
     tap: bool
     sticks: Frame | None = None
+    free: bool = False  # the hand has no rail

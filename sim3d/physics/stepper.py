@@ -6,11 +6,11 @@ from sim3d.physics.bodies import Bodies
 from sim3d.physics.chopsticks import Chopsticks
 from sim3d.physics.gestures import Gestures, Ticks
 from sim3d.physics.rig import TICKS_PER_FRAME, Rig, outcome_of
-from sim3d.physics.steering import TICKS_PER_S, Aim, Phase, Snapshot
+from sim3d.physics.steering import MAX_SKEW, TICKS_PER_S, Aim, Phase, Snapshot
 from sim3d.physics.watcher import REST, REST_S
 from sim3d.physics.world import World
 from sim3d.piles.film import Film, Frame
-from sim3d.piles.geometry import Pose
+from sim3d.piles.geometry import Pose, skew
 from sim3d.piles.pile import Outcome
 
 BLAME_S = 5.0  # the longest that the mover answers for a pile that will not come to rest
@@ -23,7 +23,7 @@ class HandAtWork:
 
     def __init__(self, gestures: Gestures, deed: Ticks) -> None:
         self.gestures, self.hand, self.piece = gestures, gestures.hand, gestures.hand.piece
-        self.rig = Rig(world := self.hand.world)
+        self.rig = Rig(self.hand.world)
         self.rig.hand = self.hand
         self.stick_frames: list[Frame] = []
         self.released_tick: int | None = None
@@ -33,7 +33,7 @@ class HandAtWork:
         next(self._ticks)
         self._film_sticks()
         self._began_at = gestures.start.at[2]
-        self._from_table = self._began_at < world.size[2] and self.gestures.uncovered
+        self._from_table = self._began_at < self.hand.block.size[2] and self.gestures.uncovered
 
     def _film_sticks(self) -> None:
         if isinstance(self.hand, Chopsticks) and len(self.stick_frames) < len(self.rig.watcher.frames):
@@ -73,9 +73,10 @@ class HandAtWork:
         spot = self.gestures.spot
         if spot is None or self.rig.watcher.fell_s is not None:
             return None
-        _, width, thickness = self.rig.world.size
-        _, across, up = self.gestures.follow(spot).to_local(pose.at)
-        return spot.name if abs(across) < width / 2 and abs(up) < thickness / 6 else None
+        (length, width, thickness), there = self.hand.block.size, self.gestures.follow(spot)
+        along, across, up = there.to_local(pose.at)
+        near = abs(along) < length / 2 and abs(across) < width / 2 and abs(up) < thickness / 6
+        return spot.name if near and abs(skew(pose.yaw, there.yaw)) <= MAX_SKEW else None
 
 
 class FullStepper:
@@ -115,6 +116,8 @@ class FullStepper:
             if work.stick_frames:
                 sticks = Film.of(work.stick_frames)
                 self.outcome = dataclasses.replace(self.outcome, sticks=sticks, dropped=work.hand.dropped)
+            elif work.gestures.dropped:
+                self.outcome = dataclasses.replace(self.outcome, dropped=True)
             self.world.close()
 
     def finish(self) -> Outcome:
@@ -135,6 +138,7 @@ class FullStepper:
             fallen=self._watcher.fell_s is not None,
             tap=gestures.tapping,
             sticks=work.stick_frames[-1] if work.stick_frames else None,
+            free=gestures.free,
         )
 
     def _is_over(self, released_tick: int) -> bool:

@@ -27,7 +27,7 @@ class StickWork(Gestures):
         self._by_end = not self.uncovered
         self._home: Spot | None = None  # of a piece that has been set down short of it
 
-    def carry(self, heading: float, speed: float) -> Ticks:
+    def carry(self, heading: float, speed: float, wary: bool = False) -> Ticks:
         yield from self._fetch(heading, min(speed, POKING_SPEED), steered=False)
         if self._sticks.holding:
             yield from super().carry(heading, speed)
@@ -43,7 +43,7 @@ class StickWork(Gestures):
             yield from super().guide(False, spot_at)  # nothing steadies chopsticks
 
     def _fetch(self, heading: float, speed: float, steered: bool) -> Ticks:
-        sticks, start, (length, width, _) = self._sticks, self.start, self._world.size
+        sticks, start, (length, width, _) = self._sticks, self.start, self._size
         sticks.grip = CARRYING
         if not self._by_end:
             along = self._pinch.along
@@ -66,13 +66,13 @@ class StickWork(Gestures):
 
     def _beyond(self, heading: float, distance: float) -> Vector:
         """The point so far past one end of the piece."""
-        return add(self.hand.pose.at, towards(heading), self._world.size[0] / 2 + distance)
+        return add(self.hand.pose.at, towards(heading), self._size[0] / 2 + distance)
 
     def _sticking_out(self, heading: float) -> float:
-        size, axis, pose = self._world.size, towards(heading), self.hand.pose
+        size, axis, pose = self._size, towards(heading), self.hand.pose
         near = [p for p in self._others if math.dist(self._before[p].at, self.start.at) < size[0] * 1.2]
-        poses = [other for other in map(self._world.pose, near) if abs(other.at[2] - pose.at[2]) < 1.5 * size[2]]
-        ends = (dot(other.at, axis) + reach(other, size, axis) for other in poses)
+        poses = {p: other for p in near if abs((other := self._world.pose(p)).at[2] - pose.at[2]) < 1.5 * size[2]}
+        ends = (dot(other.at, axis) + reach(other, self._sizes[p], axis) for p, other in poses.items())
         return dot(pose.at, axis) + size[0] / 2 - max(ends, default=-math.inf)
 
     def _poke(self, heading: float, speed: float, steered: bool) -> Ticks:
@@ -94,19 +94,19 @@ class StickWork(Gestures):
 
     def _go_round(self) -> Ticks:
         sticks, centre = self._sticks, self.start.at
-        radius, sticks.grip, yaw = 1.45 * self._world.size[0], CARRYING, sticks.yaw
+        radius, sticks.grip, yaw = 1.45 * self._size[0], CARRYING, sticks.yaw
         self.busy = True
         yield from self._reach(add(centre, towards(yaw), radius), 0.25)
         for share in map(ease, shares(round(0.7 * TICKS_PER_S))):
             sticks.yaw, sticks.pitch = yaw + math.pi * share, _LEVEL + (_SHALLOW - _LEVEL) * share
-            sticks.tips, sticks.gap = add(centre, towards(sticks.yaw), radius), (self._world.size[1] + _OPEN) * share
+            sticks.tips, sticks.gap = add(centre, towards(sticks.yaw), radius), (self._size[1] + _OPEN) * share
             yield
 
     def _grip_at(self, point: Vector) -> Ticks:
         sticks = self._sticks
         self.busy = True
         yield from self._reach(point, 0.3)
-        yield from self._reach(point, 0.12, self._world.size[1] + 0.3 * MM)
+        yield from self._reach(point, 0.12, self._size[1] + 0.3 * MM)
         sticks.pinching, sticks.grip = True, PULLING if self._by_end else CARRYING
         yield from self._reach(point, 0.12)
         sticks.take_hold()
@@ -123,14 +123,15 @@ class StickWork(Gestures):
     def _rise(self, speed: float) -> Ticks:
         """Higher still, if the piece hangs from the sticks."""
         yield from super()._rise(speed)
-        hand, size = self.hand, self._world.size
+        hand, size = self.hand, self._size
         if (hanging := reach(hand.pose, size, UP) - size[2] / 2) > 2 * MM:
             yield from self._glide(add(hand.at, UP, hanging), Pose(hand.at, hand.turn).yaw, 0.2)
 
     def _set_down(self, spot: Spot, yaw: float) -> Ticks:
-        size, pose = self._world.size, spot.pose
-        level = [other for other in map(self._world.pose, self._others) if abs(other.at[2] - pose.at[2]) < size[2] / 2]
-        if not self._by_end or all(footprint_gap(pose, other, size) > _OPEN for other in level):
+        size, pose = self._size, spot.pose
+        others = ((self._world.pose(piece), self._sizes[piece]) for piece in self._others)
+        level = [(other, its) for other, its in others if abs(other.at[2] - pose.at[2]) < max(size[2], its[2]) / 2]
+        if not self._by_end or all(footprint_gap(pose, other, size, its) > _OPEN for other, its in level):
             yield from super()._set_down(spot, yaw)
             return
         out = yaw + round((self._sticks.yaw - Pose(self.hand.at, self.hand.turn).yaw) / math.pi) * math.pi
@@ -141,7 +142,7 @@ class StickWork(Gestures):
         self.spot = self._home = spot
 
     def _let_go(self) -> Ticks:
-        sticks, (length, width, _) = self._sticks, self._world.size
+        sticks, (length, width, _) = self._sticks, self._size
         if not sticks.pinching:
             return
         sticks.open()

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Protocol
 
-from sim3d.physics.solver import Solver
+from sim3d.physics.solver import Tuning
 from sim3d.physics.steering import Aim, Phase, Snapshot
 from sim3d.physics.tremor import Tremor
 from sim3d.piles.geometry import MM
@@ -22,7 +22,7 @@ class Conditions:
     pile: Pile
     rng: random.Random
     steadied: bool = False  # the seat is helped
-    solver: Solver | None = None  # chosen for each pile, unless a benchmark pins it
+    tuning: Tuning = None
 
     @functools.cached_property
     def tremor(self) -> Tremor:

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sim3d.physics.solver import SLIDING_CREEP_S, Solver, solver_for
+from sim3d.physics.solver import SLIDING_CREEP_S, Solver, path_of, solver_for
+from sim3d.piles.block import Block
 from sim3d.piles.film import Frame, as_frame, axes_of, layers_of
 from sim3d.piles.geometry import FLAT, GRAVITY, Pose, Vector, box_gap, rotate, towards
-from sim3d.piles.pile import Pile
+from sim3d.piles.pile import Pile, blocks_of, sizes_of
 from sim3d.piles.scene import Scene
 from sim3d.system.quiet import muted_stderr
 
@@ -23,7 +25,12 @@ bullet: Any = None  # loaded with the first world, since listing the games or de
 _SCALE = 10.0
 _ENDLESS = 200.0  # metres across, for a table with no size; a plane in place of a box doubles a tower's creep
 _TABLE_HEIGHT = 0.75
+_MOVING, _FIRST_TABLE = 1, 2  # groups of bodies, as bits
 _STIRRING = 2e-5  # metres in a tick
+# Every other piece up a pile is this much narrower. Where two edges are flush Bullet sees them cross, at a new place in
+# every step, and gives up a true corner for the crossing: an overhang then walks off its support.
+_INSET = 4e-5
+_STEADYING = 1 - 1e-15  # of its speed, lost in a second: about critical damping for a pile's sway
 _SQUEEZE = 0.12  # of a thickness: deep enough that Bullet takes two tilted boxes to meet face to face
 
 
@@ -34,6 +41,16 @@ class Contact:
     normal: Vector  # the direction in which `piece` is pushed
     force: float  # newtons
     depth: float
+    at: Vector
+
+
+def _grip(block: Block) -> float:
+    """Bullet multiplies the two bodies' coefficients."""
+    return math.sqrt(max(block.friction, 1e-8))
+
+
+def _table_grip(block: Block) -> float:
+    return round(block.table_friction / _grip(block), 9)
 
 
 @functools.cache
@@ -61,10 +78,12 @@ class World:
         _load_bullet()
         self._groups = {piece: group for group in dormant for piece in group}
         self._pile, self._frame, self._dormant = pile, as_frame(pile.poses), np.array(sorted(self._groups), np.intp)
-        awake = [piece for piece in range(len(pile.poses)) if piece not in self._groups and piece not in absent]
-        solver = solver or solver_for(scene, self._frame[awake])
-        self.size = scene.size
-        self.mass = scene.pieces.mass_g / 1000
+        here = sorted(set(range(len(pile.poses))) - set(absent))
+        awake = [piece for piece in here if piece not in self._groups]
+        path = path_of(scene, pile)
+        solver, self._depths = solver or solver_for(path.only(here)), path.depths.tolist()
+        self.size, self.blocks, self._usual = scene.size, blocks_of(scene, pile), scene.block
+        self._radii = np.linalg.norm(sizes_of(scene, pile), axis=1) / 2
         self.step_s = 1 / solver.steps_per_s
         self._solver, self._sliding = solver, False
         self._id: int = bullet.connect(bullet.DIRECT)
@@ -76,17 +95,16 @@ class World:
             deterministicOverlappingPairs=1,
             physicsClientId=self._id,
         )
-        # Bullet multiplies the two bodies' coefficients.
-        self._grip = grip = math.sqrt(max(scene.pieces.friction, 1e-8))
+        self._tables = list(dict.fromkeys(map(_table_grip, self.blocks)))
         self._bodies: dict[int, int] = {}
         self._pieces: dict[int, int] = {}
         for piece in awake:
             self._admit(piece)
-        pile = Pile("", (), tuple(pile.poses[piece] for piece in awake))
-        table_grip = scene.table.friction / grip
-        if scene.table.size_mm:
-            self._slab((scene.table.size_mm[0] / 1000, scene.table.size_mm[1] / 1000), 0.0, table_grip)
-        self._slab((_ENDLESS, _ENDLESS), -_TABLE_HEIGHT if scene.table.size_mm else 0.0, table_grip)
+        pile = pile.only(awake)
+        for table_grip in self._tables:
+            if scene.table.size_mm:
+                self._slab((scene.table.size_mm[0] / 1000, scene.table.size_mm[1] / 1000), 0.0, table_grip)
+            self._slab((_ENDLESS, _ENDLESS), -_TABLE_HEIGHT if scene.table.size_mm else 0.0, table_grip)
         if solver.plain:
             self._tune(numSolverIterations=solver.iterations, warmStartingFactor=0.9)
         else:
@@ -94,19 +112,28 @@ class World:
             self._find_forces(pile, solver)
 
     def _admit(self, piece: int) -> None:
-        size = (*self.size[:2], self._pile.thicknesses[piece])
-        self._bodies[piece] = body = self._box(size, self._pile.poses[piece], self.mass, self._grip)
+        block = self.blocks[piece]
+        inset = min(_INSET, min(block.size) / 300) * (self._depths[piece] % 2)
+        size = (block.size[0] - inset, block.size[1] - inset, self._pile.thicknesses[piece])
+        self._bodies[piece] = body = self._box(size, self._pile.poses[piece], block.mass, _grip(block))
         self._pieces[body] = piece
+        self._meet(body, _MOVING, _MOVING | _FIRST_TABLE << self._tables.index(_table_grip(block)))
+
+    def _meet(self, body: int, group: int, groups: int) -> None:
+        """Bullet cannot give a pair its own friction. So there is a table for each that is needed, all in one place."""
+        if len(self._tables) > 1:
+            bullet.setCollisionFilterGroupMask(body, -1, group, groups, self._id)
 
     def rouse(self) -> None:
         """Once a tick: bring in the dormant pieces that a moving one could reach before the next."""
         if not len(self._dormant):
             return
         before, self._frame = self._frame, self.frame()
-        steps = np.abs(self._frame - before) @ ((1,) * 3 + (self.size[0],) * 4)
+        change = np.abs(self._frame - before)
+        steps = change[:, :3].sum(axis=1) + change[:, 3:].sum(axis=1) * 2 * self._radii
         moving = np.flatnonzero(steps > _STIRRING)
         gaps = np.linalg.norm(self._frame[self._dormant, None, :3] - self._frame[moving, :3], axis=2)
-        near = (gaps < 1.1 * math.hypot(*self.size) + 2 * steps[moving]).any(axis=1)
+        near = (gaps < 1.1 * (self._radii[self._dormant, None] + self._radii[moving]) + 2 * steps[moving]).any(axis=1)
         woken = sorted({piece for first in self._dormant[near].tolist() for piece in self._groups[first]})
         for piece in woken:
             self._admit(piece)
@@ -114,7 +141,8 @@ class World:
 
     def add_tool(self, number: int, size: Vector, pose: Pose, mass: float, friction: float) -> None:
         """A body that is no piece, known by a negative number. It turns equally hard about every axis."""
-        self._bodies[number] = body = self._box(size, pose, mass, friction / self._grip)
+        self._bodies[number] = body = self._box(size, pose, mass, friction / _grip(self._usual))
+        self._meet(body, _MOVING, _MOVING | _FIRST_TABLE)
         inertia = [mass * (size[0] * _SCALE) ** 2 / 12] * 3
         bullet.changeDynamics(body, -1, mass=mass, localInertiaDiagonal=inertia, physicsClientId=self._id)
 
@@ -122,13 +150,15 @@ class World:
         bullet.setPhysicsEngineParameter(**settings, physicsClientId=self._id)
 
     def _spring(self, creep_s: float) -> None:
-        self._tune(contactERP=self.step_s / creep_s, globalCFM=1 / (self._solver.stiffness * self.mass * creep_s))
+        self._tune(
+            contactERP=self.step_s / creep_s, globalCFM=1 / (self._solver.stiffness * self._usual.mass * creep_s)
+        )
 
     def expect_sliding(self, sliding: bool) -> None:
         """Under a sliding load Bullet keeps losing corners, and slow springs would let the pieces sink together."""
         if sliding != self._sliding and not self._solver.plain:
             self._sliding = sliding
-            self._spring(SLIDING_CREEP_S if sliding else self._solver.creep_s)
+            self._spring(min(SLIDING_CREEP_S, self._solver.creep_s) if sliding else self._solver.creep_s)
 
     def _put(self, places: Sequence[Sequence[float]], pile: Pile) -> None:
         """Only while the world is being built: once time runs, nothing moves but by force."""
@@ -169,7 +199,8 @@ class World:
             bullet.performCollisionDetection(self._id)
 
     def _slab(self, size: tuple[float, float], top: float, friction: float) -> None:
-        self._box((*size, 0.1), Pose((0.0, 0.0, top - 0.05), (0.0, 0.0, 0.0, 1.0)), 0.0, friction)
+        body = self._box((*size, 0.1), Pose((0.0, 0.0, top - 0.05), (0.0, 0.0, 0.0, 1.0)), 0.0, friction)
+        self._meet(body, _FIRST_TABLE << self._tables.index(friction), _MOVING)
 
     def _box(self, size: Vector, pose: Pose, mass: float, friction: float) -> int:
         half = [side * _SCALE / 2 for side in size]
@@ -196,6 +227,12 @@ class World:
         """Tip the whole table, by turning gravity towards the compass direction `downhill`."""
         x, y, _ = (part * math.sin(angle) for part in towards(downhill))
         bullet.setGravity(*(part * GRAVITY * _SCALE for part in (x, y, -math.cos(angle))), physicsClientId=self._id)
+
+    def steady(self, steadied: bool) -> None:
+        """As the builder's hands do, while a new pile takes up its weight."""
+        for body in self._pieces:
+            damping = _STEADYING * steadied
+            bullet.changeDynamics(body, -1, linearDamping=damping, angularDamping=damping, physicsClientId=self._id)
 
     def step(self, steps: int = 1) -> None:
         for _ in range(steps):
@@ -236,33 +273,46 @@ class World:
     def contacts(self) -> list[Contact]:
         """Each contact point, once for each piece that it touches."""
         found = []
-        for _, body_a, body_b, _, _, _, _, (x, y, z), gap, force, *_ in bullet.getContactPoints(
+        for _, body_a, body_b, _, _, point, _, (x, y, z), gap, force, *_ in bullet.getContactPoints(
             physicsClientId=self._id
         ):
             a, b = self._pieces.get(body_a), self._pieces.get(body_b)
+            at = (point[0] / _SCALE, point[1] / _SCALE, point[2] / _SCALE)
             for piece, other, normal in ((a, b, (x, y, z)), (b, a, (-x, -y, -z))):
                 if piece is not None:
-                    found.append(Contact(piece, other, normal, force / _SCALE, -gap / _SCALE))
+                    found.append(Contact(piece, other, normal, force / _SCALE, -gap / _SCALE, at))
         return found
+
+    def forces(self) -> NDArray[np.float64]:
+        """A row for each contact point: two pieces or -1, the point, and the normal and the force on the second."""
+        rows = []
+        for _, a, b, _, _, on_a, on_b, normal, _, push, rub, way, rub_2, way_2 in bullet.getContactPoints(
+            physicsClientId=self._id
+        ):
+            point = (np.add(on_a, on_b) / 2 / _SCALE).tolist()
+            force = (np.dot((push, rub, rub_2), (normal, way, way_2)) / _SCALE).tolist()
+            rows.append([self._pieces.get(b, -1), self._pieces.get(a, -1), *point, *normal, *force])
+        return np.array(rows).reshape(-1, 11)
 
     def loads(self) -> list[float]:
         """What presses down on each piece, in piece weights."""
         loads = [0.0] * len(self._frame)
         for contact in self.contacts():
-            loads[contact.piece] += max(0.0, -contact.normal[2]) * contact.force / (self.mass * GRAVITY)
+            loads[contact.piece] += max(0.0, -contact.normal[2]) * contact.force / self._usual.weight
         return loads
 
 
 def lone_pieces(scene: Scene, pile: Pile, but_near: int) -> set[int]:
     """Those that rest squarely on the table and touch nothing, away from the piece in hand."""
-    frame, across = as_frame(pile.poses), math.hypot(*scene.size)
+    frame, sizes, blocks = as_frame(pile.poses), sizes_of(scene, pile), blocks_of(scene, pile)
+    radii = np.linalg.norm(sizes, axis=1) / 2
     upright = np.abs(axes_of(frame)[:, :, 2])
-    square = (upright.max(axis=1) > 0.9999) & (frame[:, 2] - upright @ scene.size / 2 < 3e-4)
+    square = (upright.max(axis=1) > 0.9999) & (frame[:, 2] - (upright * sizes).sum(axis=1) / 2 < 3e-4)
     distances = np.linalg.norm(frame[:, None, :3] - frame[:, :3], axis=2)
-    lone = set(np.flatnonzero(square & (distances[but_near] > 1.1 * across)).tolist())
-    extents = np.abs(axes_of(frame)).transpose(0, 2, 1) @ scene.size / 2
+    lone = set(np.flatnonzero(square & (distances[but_near] > 1.1 * (radii + radii[but_near]))).tolist())
+    extents = np.einsum("pij,pi->pj", np.abs(axes_of(frame)), sizes) / 2
     boxed = (np.abs(frame[:, None, :3] - frame[:, :3]) < extents[:, None] + extents + 5e-4).all(axis=2)
     for a, b in np.argwhere(np.triu(boxed, 1)).tolist():
-        if (a in lone or b in lone) and box_gap(pile.poses[a], pile.poses[b], scene.size) < 5e-4:
+        if (a in lone or b in lone) and box_gap(pile.poses[a], pile.poses[b], blocks[a].size, blocks[b].size) < 5e-4:
             lone -= {a, b}
     return set() if scene.table.size_mm else lone

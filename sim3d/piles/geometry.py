@@ -101,19 +101,19 @@ def reach(pose: Pose, size: Vector, direction: Vector) -> float:
     return (abs(x) * size[0] + abs(y) * size[1] + abs(z) * size[2]) / 2
 
 
-def _gap(a: Pose, b: Pose, size: Vector, directions: list[Vector]) -> float:
+def _gap(a: Pose, b: Pose, size: Vector, b_size: Vector, directions: list[Vector]) -> float:
     between = add(b.at, a.at, -1.0)
-    return max(abs(dot(between, d)) - reach(a, size, d) - reach(b, size, d) for d in directions)
+    return max(abs(dot(between, d)) - reach(a, size, d) - reach(b, b_size, d) for d in directions)
 
 
-def footprint_gap(a: Pose, b: Pose, size: Vector) -> float:
+def footprint_gap(a: Pose, b: Pose, size: Vector, b_size: Vector | None = None) -> float:
     """The gap between two lying boxes as seen from above; negative where one covers the other."""
-    return _gap(a, b, size, [towards(pose.yaw + side) for pose in (a, b) for side in (0, math.pi / 2)])
+    return _gap(a, b, size, b_size or size, [towards(pose.yaw + side) for pose in (a, b) for side in (0, math.pi / 2)])
 
 
-def box_gap(a: Pose, b: Pose, size: Vector) -> float:
+def box_gap(a: Pose, b: Pose, size: Vector, b_size: Vector | None = None) -> float:
     """The widest gap that separates two boxes; negative by the depth to which they overlap."""
     ours, theirs = _axes(a), _axes(b)
     crossed = [cross(u, v) for u in ours for v in theirs]
     edges = [add((0.0, 0.0, 0.0), c, 1 / length) for c in crossed if (length := math.hypot(*c)) > 1e-6]
-    return _gap(a, b, size, ours + theirs + edges)
+    return _gap(a, b, size, b_size or size, ours + theirs + edges)

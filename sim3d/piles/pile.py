@@ -6,6 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
+from sim3d.piles.block import Block
 from sim3d.piles.film import Film
 from sim3d.piles.geometry import MM, Pose, turned
 from sim3d.piles.scene import Scene
@@ -26,7 +30,7 @@ class Outcome:
     slip_mm: float = 0.0  # how far the piece slid against the layers above and below
     spot: str | None = None  # where it now rests, if it was set down properly
     sticks: Film | None = None  # of the two chopsticks, frame for frame
-    dropped: bool = False  # the piece slipped from them
+    dropped: bool = False  # the piece slipped from them, or was let go in the air
 
 
 @dataclass(frozen=True)
@@ -37,9 +41,10 @@ class Pile:
     thicknesses: tuple[float, ...]
     poses: tuple[Pose, ...]
     loads: tuple[float, ...] = ()  # what presses on each piece from above, in piece weights; none until it has settled
+    blocks: tuple[Block, ...] = ()  # none if every piece is the scene's usual one
 
     def resting(self, outcome: Outcome) -> "Pile":
-        return Pile(self.toppings, self.thicknesses, outcome.poses, outcome.loads)
+        return Pile(self.toppings, self.thicknesses, outcome.poses, outcome.loads, self.blocks)
 
     def without(self, piece: int) -> "Pile":
         toppings, thicknesses, poses = self.toppings, self.thicknesses, self.poses
@@ -48,7 +53,42 @@ class Pile:
             toppings[:piece] + toppings[after:],
             thicknesses[:piece] + thicknesses[after:],
             poses[:piece] + poses[after:],
+            blocks=self.blocks[:piece] + self.blocks[after:],
         )
+
+    def only(self, pieces: Sequence[int]) -> "Pile":
+        """These pieces, numbered afresh in this order."""
+        return Pile(
+            "".join(self.toppings[piece] for piece in pieces),
+            tuple(self.thicknesses[piece] for piece in pieces),
+            tuple(self.poses[piece] for piece in pieces),
+            tuple(self.loads[piece] for piece in pieces) if self.loads else (),
+            tuple(self.blocks[piece] for piece in pieces) if self.blocks else (),
+        )
+
+
+def blocks_of(scene: Scene, pile: Pile) -> tuple[Block, ...]:
+    return pile.blocks or (scene.block,) * len(pile.poses)
+
+
+def sizes_of(scene: Scene, pile: Pile) -> NDArray[np.float64]:
+    """A row for each piece: its size as made, which is no secret."""
+    if not pile.blocks:
+        return np.full((len(pile.poses), 3), scene.size)
+    return np.array([block.size for block in pile.blocks])
+
+
+def true_sizes_of(scene: Scene, pile: Pile) -> NDArray[np.float64]:
+    sizes = sizes_of(scene, pile)
+    sizes[:, 2] = pile.thicknesses
+    return sizes
+
+
+def weights_of(scene: Scene, pile: Pile) -> NDArray[np.float64]:
+    """In weights of the scene's usual piece."""
+    if not pile.blocks:
+        return np.ones(len(pile.poses))
+    return np.array([block.mass / scene.block.mass for block in pile.blocks])
 
 
 def lay_out(scene: Scene, seed: int, building: int = 0) -> Pile:
@@ -56,7 +96,8 @@ def lay_out(scene: Scene, seed: int, building: int = 0) -> Pile:
     deal = stream(seed, "deal")
     toppings = _deal_toppings(scene, deal)
     exact = scene.tower.exact
-    thicknesses = list(draw_thicknesses(scene, len(toppings), stream(seed, "tolerances", building)))
+    blocks = (scene.block,) * (len(toppings) - len(scene.piece)) + tuple(map(scene.block_of, scene.piece))
+    thicknesses = list(thicknesses_of(scene, blocks, stream(seed, "tolerances", building)))
     thicknesses[: len(exact)] = [row[3] * MM for row in exact]
     pitch = scene.size[1] + TOWER_GAP
     poses: list[Pose] = []
@@ -74,12 +115,16 @@ def lay_out(scene: Scene, seed: int, building: int = 0) -> Pile:
     for single in scene.piece:
         x, y, z = single.at_mm
         poses.append(Pose((x * MM, y * MM, z * MM), turned(*map(math.radians, single.turn_deg))))
-    return Pile(toppings, tuple(thicknesses), tuple(poses))
+    return Pile(toppings, tuple(thicknesses), tuple(poses), blocks=() if set(blocks) <= {scene.block} else blocks)
 
 
 def draw_thicknesses(scene: Scene, count: int, rng: random.Random) -> Sequence[float]:
-    ideal = scene.size[2]
-    return [max(ideal / 2, rng.gauss(ideal, scene.pieces.tolerance_mm * MM)) for _ in range(count)]
+    """Of so many usual pieces."""
+    return thicknesses_of(scene, [scene.block] * count, rng)
+
+
+def thicknesses_of(scene: Scene, blocks: Sequence[Block], rng: random.Random) -> Sequence[float]:
+    return [max(block.size[2] / 2, rng.gauss(block.size[2], scene.pieces.tolerance_mm * MM)) for block in blocks]
 
 
 def _deal_toppings(scene: Scene, rng: random.Random) -> str:

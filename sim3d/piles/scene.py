@@ -1,10 +1,13 @@
 """How a table is set, with every default filled in. Millimetres, grams and degrees, as in the file."""
 
+import functools
+import math
 from dataclasses import dataclass
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
+from sim3d.piles.block import Block
 from sim3d.piles.geometry import MM, Vector
 
 MAX_PIECES = 2000
@@ -15,6 +18,7 @@ _Extent = Annotated[float, Meta(ge=1, le=100_000)]
 _Place = Annotated[float, Meta(ge=-50_000, le=50_000)]
 _Angle = Annotated[float, Meta(ge=-3600, le=3600)]
 _Count = Annotated[int, Meta(ge=1, le=MAX_PIECES)]
+_Mass = Annotated[float, Meta(ge=0.01, le=100_000)]
 _Friction = Annotated[float, Meta(ge=0, le=5)]
 
 
@@ -42,7 +46,7 @@ class Order:
 @dataclass(frozen=True)
 class PieceSpec:
     size_mm: tuple[_Side, _Side, _Side]
-    mass_g: Annotated[float, Meta(ge=0.01, le=100_000)]
+    mass_g: _Mass
     friction: _Friction
     tolerance_mm: Annotated[float, Meta(ge=0, le=5)]
     wooden: bool = False  # plain blocks, with no toppings
@@ -87,9 +91,14 @@ class Setting:
 
 @dataclass(frozen=True)
 class Single:
+    """What is unset is as in `[pieces]`. It is left out when stored, so a scene without it keeps its hash."""
+
     at_mm: tuple[_Place, _Place, _Place]
     turn_deg: tuple[_Angle, _Angle, _Angle] = (0.0, 0.0, 0.0)
     topping: str = "#"
+    size_mm: tuple[_Side, _Side, _Side] | UnsetType = UNSET
+    mass_g: _Mass | UnsetType = UNSET
+    friction: _Friction | UnsetType = UNSET
 
 
 @dataclass(frozen=True)
@@ -120,6 +129,14 @@ class Scene:
         return x * MM, y * MM, z * MM
 
     @property
+    def block(self) -> Block:
+        """The usual piece. Its weight is the unit of loads."""
+        return _block(self.pieces, self.table.friction, UNSET, UNSET, UNSET)
+
+    def block_of(self, single: Single) -> Block:
+        return _block(self.pieces, self.table.friction, single.size_mm, single.mass_g, single.friction)
+
+    @property
     def letters(self) -> str:
         """Each piece's topping or "#": the tower's pieces from the bottom, then the single ones."""
         return "".join(self.tower.layers).replace(".", "") + "".join(single.topping for single in self.piece)
@@ -129,3 +146,14 @@ class Scene:
 
     def topping_of(self, letter: str) -> Topping:
         return next(topping for topping in self.topping if topping.letter == letter)
+
+
+@functools.lru_cache(maxsize=256)
+def _block(
+    usual: PieceSpec, on_table: float, size_mm: Vector | UnsetType, mass_g: float | UnsetType, grip: float | UnsetType
+) -> Block:
+    """Mass follows volume. A friction of its own meets the table's as it would another block's."""
+    x, y, z = size_mm = usual.size_mm if size_mm is UNSET else size_mm
+    mass_g = usual.mass_g * (math.prod(size_mm) / math.prod(usual.size_mm)) if mass_g is UNSET else mass_g
+    frictions = (usual.friction, on_table) if grip is UNSET else (grip, math.sqrt(grip * on_table))
+    return Block((x * MM, y * MM, z * MM), mass_g / 1000, *frictions)

@@ -7,7 +7,7 @@ import math
 import os
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ import msgspec
 import numpy as np
 
 from sim3d.piles.geometry import MM, box_gap, reach
-from sim3d.piles.pile import lay_out
+from sim3d.piles.pile import blocks_of, lay_out
 from sim3d.piles.scene import (
     BLOCK,
     MAX_PIECES,
@@ -31,6 +31,8 @@ from sim3d.piles.scene import (
 )
 from sim3d.system.errors import BadInput, unknown
 from sim3d.system.files import data_path, read_text
+
+SceneSource = str | os.PathLike[str] | Mapping[str, Any]
 
 MAX_BYTES = 1 << 20
 OVERLAP = 0.1 * MM  # forgives positions rounded by hand; any deeper and the solver would shove pieces apart
@@ -51,8 +53,12 @@ def our_scenes() -> dict[str, Path]:
     return {file.stem: file for file in sorted(data_path("scenes").glob("*.toml"))}
 
 
-def read_scene(source: str | os.PathLike[str]) -> Scene:
-    """The scene in a file, or one of ours by its name."""
+def read_scene(source: SceneSource) -> Scene:
+    """The scene in a file, or in a dict of the same shape, or one of ours by its name."""
+    if isinstance(source, Mapping):
+        return _scene_of(_as_read(source))
+    if not isinstance(source, str | os.PathLike):
+        raise BadInput(f"A scene is a path, a name, or a dict shaped like a scene file, not {source!r:.60}.")
     path = Path(source)
     if not path.is_file():
         ours = our_scenes()
@@ -76,14 +82,35 @@ def our_scene(name: str) -> Scene:
 
 def parse_scene(text: str) -> Scene:
     try:
-        written = _known_keys(tomllib.loads(text), list(_TABLES), "table")
+        tables = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise BadInput(f"This is not valid TOML: {error}.") from None
+    return _scene_of(tables)
+
+
+def _as_read(tables: Mapping[str, Any]) -> object:
+    """With its tuples, and NumPy's arrays and numbers, as the lists and numbers that a file would give."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, np.ndarray | np.generic):
+            return value.tolist()
+        if isinstance(value, Mapping):
+            return dict(value)
+        raise TypeError(f"{value!r:.60} is not a number, a text, a list or a dict")
+
+    try:
+        return msgspec.to_builtins(tables, str_keys=True, enc_hook=plain)
+    except (TypeError, RecursionError) as error:
+        raise BadInput(f"A scene holds only what a scene file could: {error}.") from None
+
+
+def _scene_of(tables: object) -> Scene:
+    written = _known_keys(tables, list(_TABLES), "table")
     merged = dict(_models())
     for name, content in written.items():
         keys = [field.name for field in dataclasses.fields(_TABLES[name])]
         if name == "piece":
-            if not isinstance(content, list):
+            if not isinstance(content, list | tuple):
                 raise BadInput("Each single piece is headed [[piece]], with double brackets. [pieces] sets their size.")
             merged[name] = [_known_keys(single, keys, "[[piece]] key") for single in content]
         else:
@@ -128,7 +155,7 @@ def _spread_out(grids: tuple[Grid, ...]) -> Iterator[Single]:
             x, y = (
                 grid.at_mm[a] + (n - (grid.count[a] - 1) / 2) * grid.step_mm[a] for a, n in enumerate((column, row))
             )
-            yield Single((x, y, grid.at_mm[2]), grid.turn_deg, grid.topping)
+            yield Single((x, y, grid.at_mm[2]), grid.turn_deg, grid.topping, grid.size_mm, grid.mass_g, grid.friction)
 
 
 @functools.cache
@@ -186,18 +213,19 @@ def _check_layers(scene: Scene) -> None:
 def _check_overlaps(scene: Scene, entries: list[int]) -> None:
     ideal = dataclasses.replace(scene, pieces=dataclasses.replace(scene.pieces, tolerance_mm=0))
     level = tuple((x, y, yaw, scene.pieces.size_mm[2]) for x, y, yaw, _ in scene.tower.exact)
-    poses = lay_out(dataclasses.replace(ideal, tower=Tower(scene.tower.layers, level)), 0).poses
+    pile = lay_out(dataclasses.replace(ideal, tower=Tower(scene.tower.layers, level)), 0)
+    poses, blocks = pile.poses, blocks_of(scene, pile)
     layer_of = [number for number, layer in enumerate(scene.tower.layers, 1) for letter in layer if letter != "."]
     names = [f"the tower's layer {number}" for number in layer_of]
     names += [f"[[piece]] number {number}" for number in entries]
-    centres = np.array([pose.at for pose in poses])
+    centres, radii = np.array([pose.at for pose in poses]), np.array([block.diagonal / 2 for block in blocks])
     for index in range(len(layer_of) * (not scene.tower.exact), len(poses)):
-        pose = poses[index]
-        sunk = reach(pose, scene.size, (0.0, 0.0, 1.0)) - pose.at[2]
+        pose, size = poses[index], blocks[index].size
+        sunk = reach(pose, size, (0.0, 0.0, 1.0)) - pose.at[2]
         if sunk > OVERLAP:
             raise BadInput(f"{names[index]} is {sunk / MM:.1f} mm deep in the table. at_mm is the piece's centre.")
-        near = np.linalg.norm(centres[:index] - centres[index], axis=1) < math.hypot(*scene.size)
+        near = np.linalg.norm(centres[:index] - centres[index], axis=1) < radii[:index] + radii[index]
         for other in np.flatnonzero(near):
-            depth = -box_gap(pose, poses[other], scene.size)
+            depth = -box_gap(pose, poses[other], size, blocks[other].size)
             if depth > OVERLAP * (1 + 2 * (index < len(layer_of))):  # a tower that was played on leans
                 raise BadInput(f"{names[index]} overlaps {names[other]} by {depth / MM:.1f} mm.")

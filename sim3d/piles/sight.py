@@ -5,8 +5,9 @@ import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from sim3d.piles.block import Block
 from sim3d.piles.geometry import MM, Pose, Quaternion, Vector, footprint_gap, reach, turned
-from sim3d.piles.pile import Pile, draw_thicknesses
+from sim3d.piles.pile import Pile, thicknesses_of
 from sim3d.piles.scene import Scene
 
 # What an eye can make out. Exact heights are never shown, since they would give the thicknesses away.
@@ -21,9 +22,10 @@ class Sighting:
     layer: int | None  # from 1 on the table; None unless it lies flat
     x_mm: float
     y_mm: float
-    z_mm: float  # for a flat piece, as if all were of one thickness
+    z_mm: float  # for a flat piece, as if none differed from its size as made
     yaw_deg: float
     turn: Quaternion  # x, y, z, w
+    block: Block | None = None  # None where every piece is the scene's usual one
 
     @property
     def pose(self) -> Pose:
@@ -34,27 +36,32 @@ class Sighting:
 
 def sight(scene: Scene, pile: Pile, pieces: Iterable[int]) -> tuple[Sighting, ...]:
     seen, thickness = [], scene.size[2]
+    even = all(block.size[2] == thickness for block in pile.blocks)
     for piece in pieces:
         pose = pile.poses[piece]
         x_mm, y_mm, z_mm = (round(metres / MM / SEEN_MM) * SEEN_MM for metres in pose.at)
         yaw_deg, layer = round(math.degrees(pose.yaw) / SEEN_DEG) * SEEN_DEG % 360, None
         x, y, z, w = (round(part, 3) for part in pose.turn)
+        block = pile.blocks[piece] if pile.blocks else None
         if pose.flat:
-            layer = round(pose.at[2] / thickness + 0.5)
-            z_mm, (x, y, z, w) = (layer - 0.5) * thickness / MM, turned(yaw=math.radians(yaw_deg))
+            own = block.size[2] if block else thickness
+            layer, (x, y, z, w) = round((pose.at[2] - own / 2) / thickness + 1), turned(yaw=math.radians(yaw_deg))
+            z_mm = (layer - 0.5) * thickness / MM if even else z_mm
         name = scene.topping_of(pile.toppings[piece]).name
-        seen.append(Sighting(piece, name, layer, x_mm, y_mm, z_mm, yaw_deg, (x, y, z, w)))
+        seen.append(Sighting(piece, name, layer, x_mm, y_mm, z_mm, yaw_deg, (x, y, z, w), block))
     return tuple(seen)
 
 
 def pile_from(scene: Scene, seen: Iterable[Sighting], rng: random.Random | None) -> Pile:
     """With no generator, the pieces are ideal."""
     pieces = list(seen)
-    thicknesses = draw_thicknesses(scene, len(pieces), rng) if rng else [scene.size[2]] * len(pieces)
+    blocks = tuple(piece.block or scene.block for piece in pieces)
+    thicknesses = thicknesses_of(scene, blocks, rng) if rng else [block.size[2] for block in blocks]
     poses = []
-    for (x, y, z), turn in (piece.pose for piece in pieces):
-        poses.append(Pose((x, y, max(z, reach(Pose((x, y, z), turn), scene.size, (0.0, 0.0, 1.0)))), turn))
-    return Pile("".join(scene.letter_of(piece.topping) for piece in pieces), tuple(thicknesses), tuple(poses))
+    for ((x, y, z), turn), block in zip((piece.pose for piece in pieces), blocks, strict=True):
+        poses.append(Pose((x, y, max(z, reach(Pose((x, y, z), turn), block.size, (0.0, 0.0, 1.0)))), turn))
+    toppings = "".join(scene.letter_of(piece.topping) for piece in pieces)
+    return Pile(toppings, tuple(thicknesses), tuple(poses), blocks=blocks if any(p.block for p in pieces) else ())
 
 
 def column_of(pieces: Sequence[Sighting], size: Vector) -> list[Sighting]:

@@ -8,7 +8,7 @@ import numpy as np
 from sim3d.piles.film import FRAMES_PER_S, Frame, as_frame, as_poses, axes_of, layers_of
 from sim3d.piles.footprints import gaps, is_uncovered
 from sim3d.piles.geometry import MM, Pose, box_gap, turned
-from sim3d.piles.pile import Outcome, Pile
+from sim3d.piles.pile import Outcome, Pile, blocks_of, sizes_of
 from sim3d.piles.scene import Scene
 from sim3d.replay.joints import Joint, weakest
 
@@ -51,10 +51,13 @@ def _overhang(joint: Joint) -> str:
 def _left_alone(scene: Scene, pile: Pile, frames: Frame) -> Cause:
     start, thickness = as_frame(pile.poses), scene.size[2]
     first = int((frames[0, :, 2] - frames[-1, :, 2]).argmax())
-    others = (pose for piece, pose in enumerate(pile.poses) if piece != first)
-    lowest = start[first, 2] - np.abs(axes_of(start)[first, :, 2]) @ scene.size / 2
+    sizes = [block.size for block in blocks_of(scene, pile)]
+    apart = (
+        box_gap(pile.poses[first], pose, sizes[first], sizes[p]) for p, pose in enumerate(pile.poses) if p != first
+    )
+    lowest = start[first, 2] - np.abs(axes_of(start)[first, :, 2]) @ sizes[first] / 2
     layer = int(layers_of(start, thickness)[first]) + 1
-    if lowest > 1 * MM and all(box_gap(pile.poses[first], other, scene.size) > 1 * MM for other in others):
+    if lowest > 1 * MM and all(gap > 1 * MM for gap in apart):
         return Cause("dropped", layer, 0.0, "a piece began in the air")
     if joint := weakest(scene, pile, start):
         how = _overhang(joint) if joint.margin_mm < 1 else f"it swayed over the edge of layer {joint.layer}"
@@ -66,10 +69,12 @@ class _Fall:
     """The frames run up to the moment at which something had dropped by half a layer."""
 
     def __init__(self, scene: Scene, pile: Pile, frames: Frame, piece: int) -> None:
-        self.scene, self.pile, self.frames, self.piece, self.size = scene, pile, frames, piece, scene.size
+        self.scene, self.pile, self.frames, self.piece = scene, pile, frames, piece
+        self.size, self.sizes = blocks_of(scene, pile)[piece].size, sizes_of(scene, pile)
+        self.rest_sizes = np.delete(self.sizes, piece, axis=0)
         self.path, self.rest = frames[:, piece], np.delete(frames, piece, axis=1)
         self.stirred = np.linalg.norm(self.rest[:, :, :3] - self.rest[0, :, :3], axis=2).max(axis=1, initial=0)
-        self.layer = int(layers_of(frames[0], self.size[2])[piece]) + 1
+        self.layer = int(layers_of(frames[0], scene.size[2])[piece]) + 1
         self.name = f"the {scene.topping_of(pile.toppings[piece]).name}"
         self.without = weakest(scene, pile, frames[0], without=piece)
         self.seconds = _gave_way_s(self.rest)
@@ -79,7 +84,7 @@ class _Fall:
         return self.lost_support() or self.dragged()
 
     def cause(self, tap: bool, slipped: bool) -> Cause:
-        out = next((at for at, frame in enumerate(self.frames) if is_uncovered(frame, self.size, self.piece)), None)
+        out = next((at for at, frame in enumerate(self.frames) if is_uncovered(frame, self.sizes, self.piece)), None)
         met = None if out is None else self.next_touch(out)
         if self.stirred[-1] < STIRRED and not tap:
             return self.alone(met, slipped)
@@ -110,10 +115,12 @@ class _Fall:
         free = False
         for at in range(out, len(self.frames)):
             (held,), others = as_poses(self.path[[at]]), self.rest[at]
-            near = others[np.linalg.norm(others[:, :3] - held.at, axis=1) < math.hypot(*self.size)]
-            apart = [box_gap(held, other, self.size) for other in as_poses(near)]
+            reach = (math.hypot(*self.size) + np.linalg.norm(self.rest_sizes, axis=1)) / 2
+            close = np.linalg.norm(others[:, :3] - held.at, axis=1) < reach
+            near, sizes = others[close], self.rest_sizes[close].tolist()
+            apart = [box_gap(held, other, self.size, its) for other, its in zip(as_poses(near), sizes, strict=True)]
             if free and min(apart, default=1) < 0.4 * MM:
-                return at, int(layers_of(near, self.size[2])[np.argmin(apart)]) + 1
+                return at, int(layers_of(near, self.scene.size[2])[np.argmin(apart)]) + 1
             free |= min(apart, default=1) > 1.5 * MM
         return None
 
@@ -158,7 +165,7 @@ class _Fall:
             if (distance := np.linalg.norm(travel)) > 1 * MM and self.stirred[at - 1] < 2 * STIRRED:
                 further = self.path[[at]]
                 further[0, :2] += 3 * MM * travel / distance
-                if (gaps(further, self.rest[at, level], self.size) < -2.5 * MM).any():
+                if (gaps(further, self.rest[at, level], self.size, self.rest_sizes[level]) < -2.5 * MM).any():
                     return True
         return False
 

@@ -40,16 +40,25 @@ def weakest(
         layer = len(faces.margins) - 1 - int(faces.margins[::-1].round(5).argmin()) if layer is None else layer
         if layer >= len(faces.margins):
             return None
+        height = layer * scene.size[2]
         margin_mm, above = (
             faces.margins[layer] / MM,
             np.flatnonzero((levels >= layer) & (flat.heaps == flat.heaps[top])),
         )
     elif layer is None and not quick and (found := balance(scene, pile)).hinge:
-        layer = round(found.hinge.height_mm * MM / scene.size[2])
+        height = found.hinge.height_mm * MM
+        layer = round(height / scene.size[2])
+        if pile.blocks:  # of any thickness, so a layer is counted by the pieces beneath
+            layer = _depth(flat, found.hinge.under[-1]) if flat else layer
         margin_mm, above = found.margin_mm, np.array(found.hinge.moving)
     else:
         return None
-    return Joint(layer, float(margin_mm), tuple(kept[above].tolist()), _corners(flat, above, layer * scene.size[2]))
+    return Joint(layer, float(margin_mm), tuple(kept[above].tolist()), _corners(flat, above, height))
+
+
+def _depth(flat: FlatPile, piece: int | None) -> int:
+    beneath = flat.pairs[flat.pairs[:, 1] == piece, 0].tolist()
+    return 0 if piece is None else 1 + _depth(flat, beneath[0] if beneath else None)
 
 
 def _corners(flat: FlatPile | None, above: NDArray[np.intp], z: float) -> NDArray[np.float64]:

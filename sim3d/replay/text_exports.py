@@ -4,16 +4,16 @@ import csv
 import io
 import json
 import math
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 
 from sim3d.core.match import Match
 from sim3d.core.owner import game_of, pile_of
 from sim3d.physics.statics.flat import flat_pile
-from sim3d.piles.film import Frame, as_frame, axes_of, layers_of
+from sim3d.piles.film import Frame, as_frame, as_poses, axes_of, layers_of
 from sim3d.piles.geometry import MM, Pose, turned
-from sim3d.piles.pile import Pile
+from sim3d.piles.pile import Pile, blocks_of
 from sim3d.piles.scene import Scene
 from sim3d.replay.joints import weakest
 from sim3d.replay.pile import PileReplay
@@ -30,6 +30,9 @@ def scene_text(reel: PileReplay, turn: int | None) -> str:
     if reel.opening.game:
         match = _at_turn(reel, turn)
         pile = pile_of(match)
+    if pile.blocks:  # they lie at no ideal height, and new thicknesses would not fit where they are
+        scene = replace(scene, pieces=replace(scene.pieces, tolerance_mm=0))
+        pile = _as_made(scene, pile)
     text = ""
     for name in ("pieces", "table", "hand"):
         values = {field.name: getattr(getattr(scene, name), field.name) for field in fields(getattr(scene, name))}
@@ -46,6 +49,16 @@ def scene_text(reel: PileReplay, turn: int | None) -> str:
             text += f"    {json.dumps([round(value, 4) for value in row])},\n"
         text, singles = text + "]\n\n", [piece for piece in singles if piece not in stacked]
     return (text + "".join(_single(scene, pile, piece) for piece in singles)).rstrip() + "\n"
+
+
+def _as_made(scene: Scene, pile: Pile) -> Pile:
+    """Each single piece raised by as much as the unevenness beneath it had lowered it."""
+    made = tuple(block.size[2] for block in pile.blocks)
+    ideal = replace(
+        pile, thicknesses=pile.thicknesses[: len(made) - len(scene.piece)] + made[len(made) - len(scene.piece) :]
+    )
+    flat = flat_pile(scene, ideal)
+    return replace(ideal, poses=as_poses(flat.bearing.seated)) if flat and flat.bearing else ideal
 
 
 def _upright(scene: Scene, pile: Pile) -> Frame:
@@ -82,11 +95,15 @@ def _single(scene: Scene, pile: Pile, piece: int) -> str:
     """A flat piece is put level at its ideal height, since the scene will draw new thicknesses."""
     pose, turn = pile.poses[piece], _angles_deg(pile.poses[piece])
     at = [round(metres / MM, 3) for metres in pose.at]
-    if pose.flat:
+    if pose.flat and not pile.blocks:
         at[2], turn[:2] = (round(pose.at[2] / scene.size[2] - 0.5) + 0.5) * scene.pieces.size_mm[2], (0.0, 0.0)
-    return (
-        f'[[piece]]\nat_mm = {at}\nturn_deg = {turn}\ntopping = "{scene.topping_of(pile.toppings[piece]).letter}"\n\n'
-    )
+    text = f'[[piece]]\nat_mm = {at}\nturn_deg = {turn}\ntopping = "{scene.topping_of(pile.toppings[piece]).letter}"\n'
+    block, usual = blocks_of(scene, pile)[piece], scene.block
+    if (block.size, block.mass) != (usual.size, usual.mass):
+        text += f"size_mm = {[round(side / MM, 4) for side in block.size]}\nmass_g = {block.mass * 1000:.6g}\n"
+    if (block.friction, block.table_friction) != (usual.friction, usual.table_friction):
+        text += f"friction = {block.friction}\n"
+    return text + "\n"
 
 
 def rows_text(reel: PileReplay) -> str:

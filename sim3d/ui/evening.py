@@ -10,7 +10,11 @@ from sim3d.core.turns import Result
 class Evening:
     setup: Setup
     results: list[Result] = field(default_factory=list)
-    guided: bool = False  # until the coach has been thanked
+    taught: bool = False  # the coach has been thanked
+
+    @property
+    def guided(self) -> bool:
+        return any(player.coached for player in self.setup.players)
 
     def wins(self, seat: int) -> int:
         return sum(seat in result.winners for result in self.results)

@@ -25,6 +25,7 @@ class Session:
         self.ordered: int | None = None  # the seat whose move has yet to come back
         self.advice: Move | None = None
         self.advising = False
+        self.steady: set[int] = set()  # the seats whose hand is on a rail
         self.refusal: str | None = None  # until somebody has said it
         self.failure: Failed | None = None
         self.recording: Recording | None = None  # once the game is over
@@ -77,9 +78,12 @@ class Session:
                 case Failed():
                     self.failure = update
                 case Seated():
+                    players = update.setup.players
+                    if not hasattr(self, "evening"):
+                        self.steady = {seat for seat, player in enumerate(players) if player.steady or player.helped}
                     self.evening = self._tally = self._tally or Evening(update.setup)
                     self.seated, self.seen, self._next = update, update.seen, update.seen
-                    self.ordered, self.advice, self.advising, self.recording = None, None, False, None
+                    self.ordered, self.advice, self.advising, self.recording = update.holding, None, False, None
                 case _ if not self.seated:
                     pass  # it has been taken back
                 case Hint():

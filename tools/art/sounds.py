@@ -37,6 +37,7 @@ def write_sounds(folder: Path) -> None:
         "die": (tumble, 0.45),
         "slide": (grain, 0.16),
         "card": ([(0, 2600, 0.003, 0.6), (0.025, 420, 0.005, 1)], 0.25),
+        "creak": ([(0.2 * (n / 14) ** 0.8, 190 + 9 * n, 0.006, 1 - n / 18) for n in range(14)], 0.45),  # stick and slip
     }
     for name, (knocks, peak) in scores.items():
         sound = _clatter(knocks, rng)

@@ -18,9 +18,9 @@ from sim3d.families.stacking.layout import Handle, Layout
 from sim3d.physics.steering import Pinch, Spot
 from sim3d.physics.task import Task
 from sim3d.piles.film import Frame, as_frame
-from sim3d.piles.footprints import is_uncovered, supports
+from sim3d.piles.footprints import Array, is_uncovered, landing
 from sim3d.piles.geometry import MM, Pose, turned
-from sim3d.piles.pile import Outcome
+from sim3d.piles.pile import Outcome, sizes_of
 from sim3d.piles.sight import Sighting, pile_from, sight
 from sim3d.replay.pile import PileReplay
 
@@ -57,6 +57,10 @@ class HeapGame(StackingGame):
     def frame(self) -> Frame:
         return as_frame([piece.pose for piece in self.pieces])
 
+    @property
+    def sizes(self) -> Array:
+        return sizes_of(self.setup.scene, self.pile)
+
     def begin_turn(self) -> None:
         self.mishaps, self.committed = 0, None
 
@@ -69,6 +73,11 @@ class HeapGame(StackingGame):
     @abstractmethod
     def landing(self, piece: Sighting) -> tuple[int, Sighting]:
         """The layer that it must join, and a piece of the layer beneath that."""
+
+    def bearers(self, piece: Sighting) -> frozenset[int]:
+        """The pieces on which it may be set down."""
+        beneath = self.landing(piece)[0] - 1
+        return frozenset(other.number for other in self.pieces if other.layer == beneath and other is not piece)
 
     def counts(self, piece: Sighting) -> bool:
         """Whether a piece that has come to rest in its layer is where it should be."""
@@ -87,27 +96,31 @@ class HeapGame(StackingGame):
     # Moves
 
     def refusal(self, seat: int, move: Move) -> str | None:
-        size = self.setup.scene.size
         if not isinstance(move, Put | Steer):
             return f"{move} is not a move in {self.title}."
         if move.piece not in range(len(self.pieces)):
             return f"There is no piece {move.piece!r}."
         if not self.pinch_n and (move.pinch_n is not None or move.grip_mm):
             return "A grip and a pinch are for chopsticks, and this game is played with the fingers."
-        if fault := self.untouchable(self.pieces[move.piece]) or beyond_the_hand(move, size[0] / MM):
+        if fault := self.untouchable(self.pieces[move.piece]) or beyond_the_hand(move, self.sizes[move.piece, 0] / MM):
             return fault
-        if isinstance(move, Put) and move.slide_deg is None and not is_uncovered(self.frame, size, move.piece):
+        if isinstance(move, Put) and move.slide_deg is None and not is_uncovered(self.frame, self.sizes, move.piece):
             return "That piece is covered. Say which way it slides out, such as: sliding 90."
         if isinstance(move, Put) and not self.spot(move.piece, move.x_mm, move.y_mm, move.yaw_deg).on:
-            return f"A piece put there would not come to rest on layer {self.landing(self.pieces[move.piece])[0] - 1}."
+            return self.misplaced(self.pieces[move.piece])
         return None
 
+    def misplaced(self, piece: Sighting) -> str:
+        return f"A piece put there would not come to rest on layer {self.landing(piece)[0] - 1}."
+
     def spot(self, piece: int, x_mm: float, y_mm: float, yaw_deg: float) -> Spot:
-        size, turn = self.setup.scene.size, turned(yaw=math.radians(yaw_deg))
-        layer, beneath = self.landing(self.pieces[piece])
-        on = supports(self.frame, size, Pose((x_mm * MM, y_mm * MM, (layer - 0.5) * size[2]), turn), piece)
-        z = max(self.pile.poses[other].at[2] for other in on or (beneath.number,)) + size[2]
-        return Spot("here", Pose((x_mm * MM, y_mm * MM, z), turn), on)
+        """It is on nothing unless it is on what it may be, as the players see it."""
+        pose = Pose((x_mm * MM, y_mm * MM, 0.0), turned(yaw=math.radians(yaw_deg)))
+        _, on = landing(self.frame, self.sizes, pose, piece)
+        on = () if self.bearers(self.pieces[piece]).isdisjoint(on) else on
+        thicknesses, beneath = self.pile.thicknesses, on or (self.landing(self.pieces[piece])[1].number,)
+        top = max(self.pile.poses[other].at[2] + thicknesses[other] / 2 for other in beneath)
+        return Spot("here", Pose((*pose.at[:2], top + thicknesses[piece] / 2), pose.turn), on)
 
     def parse(self, seat: int, text: str) -> Move:
         return parse_move(text)
@@ -121,7 +134,7 @@ class HeapGame(StackingGame):
         piece = self.pieces[move.piece]
         beneath = self.landing(piece)[1]
         start = self.spot(move.piece, beneath.x_mm, beneath.y_mm, piece.yaw_deg)
-        return Guiding(move.piece, spots=(Spot("here", start.pose, ()),), pinch=pinch)
+        return Guiding(move.piece, self.bearers(piece), spots=(Spot("here", start.pose, ()),), pinch=pinch)
 
     def judge(self, seat: int, move: Put | Steer, outcome: Outcome) -> None:
         before = self.pieces[move.piece]
@@ -159,7 +172,11 @@ class HeapGame(StackingGame):
         game, handles = cls.imagine(view, random.Random(0)), {}
         for piece in view.pieces:
             refusal = game.untouchable(piece)
-            label = piece.topping.capitalize() + (f", layer {piece.layer}" if not cls.pinch_n and piece.layer else "")
+            label = piece.topping.capitalize() + (
+                f", layer {piece.layer}" if piece.layer and not (cls.pinch_n or piece.block) else ""
+            )
+            if block := piece.block:
+                label += f", {' x '.join(f'{side / MM:.0f}' for side in block.size)} mm, {block.mass * 1000:.0f} g"
             handles[piece.number] = Handle(label, refusal, drag=None if refusal else Steer(piece.number))
         parts: dict[str, Any] = {"prompt": "Move a piece"} | game.describe()
         return Layout(handles=handles, scores=view.scores, unit=cls.unit, pinch_n=cls.pinch_n, **parts)

@@ -15,7 +15,7 @@ from sim3d.physics.task import Conditions, Task
 from sim3d.physics.tremor import Tremor
 from sim3d.physics.world import World, lone_pieces
 from sim3d.piles.film import FRAMES_PER_S, as_frame, as_poses, blend
-from sim3d.piles.geometry import GRAVITY, MM, Pose, Vector, add, compose, reach, towards, turned
+from sim3d.piles.geometry import MM, Pose, Vector, add, compose, reach, towards, turned
 from sim3d.piles.pile import Outcome
 
 UNHURRIED_S = 1.2  # more time than this does not steady the hand any further
@@ -67,7 +67,10 @@ class QuickPlacing(_InALane):
         """Up, over the standing pieces, and down, each stretch running into the next."""
         rig.watcher.excuse(self.piece)
         size = given.scene.hand.tremor_mm * MM * (UNHURRIED_S / min(self.seconds, UNHURRIED_S)) ** 2
-        goal, tremor = _askew(self.goal, given.scene.size, given.rng.gauss(0, size)), Tremor(size, given.rng)
+        goal, tremor = (
+            _askew(self.goal, rig.world.blocks[self.piece].size, given.rng.gauss(0, size)),
+            Tremor(size, given.rng),
+        )
         hand = rig.hand = SpringHand(rig.world, self.piece, tremor)
         hand.grip, start = HURRYING, hand.pose
         over = 1.62 * rig.world.size[0]
@@ -101,9 +104,9 @@ class Toppling(_InALane):
 
     def act(self, rig: Rig, given: Conditions) -> None:
         world = rig.world
-        (length, _, thickness), start = world.size, world.pose(self.piece)
+        (length, _, thickness), start = world.blocks[self.piece].size, world.pose(self.piece)
         top = start.to_local(add(start.at, UP, 0.45 * length))
-        force = add((0.0, 0.0, 0.0), towards(self.heading), _FINGERTIP_WEIGHTS * world.mass * GRAVITY)
+        force = add((0.0, 0.0, 0.0), towards(self.heading), _FINGERTIP_WEIGHTS * world.blocks[self.piece].weight)
         rig.finger = lambda: world.push(self.piece, world.pose(self.piece).to_world(top), force, (0.0, 0.0, 0.0))
         while rig.watcher.seconds < 1 and world.pose(self.piece).lean < 1.4 * math.atan2(thickness, length):
             rig.run(1 / FRAMES_PER_S)

@@ -9,7 +9,7 @@ from sim3d.system.numbers import NUMBER, number, within
 
 MAX_PATH_S = 3600
 PINCH = rf"(?: with {NUMBER} ?n)?"
-_AIM = re.compile(rf"{NUMBER},{NUMBER},{NUMBER}(!)?(?:\*(\d{{1,6}}))?")
+_AIM = re.compile(rf"{NUMBER},{NUMBER},{NUMBER}(?:,{NUMBER})?(!)?(?:\*(\d{{1,6}}))?")
 
 
 def pinch_text(newtons: float | None) -> str:
@@ -22,11 +22,15 @@ def pinch_fault(newtons: float | None) -> str | None:
     return f"Chopsticks pinch with {MIN_PINCH_N} to {MAX_PINCH_N:g} N, not {newtons!r}."
 
 
+def _numbers(aim: Aim) -> tuple[float, ...]:
+    return (aim.x_mm, aim.y_mm, aim.turn_deg) + (() if aim.z_mm is None else (aim.z_mm,))
+
+
 def path_text(path: tuple[Aim, ...]) -> str:
     words = []
     for aim, run in itertools.groupby(path):
         ticks = len(list(run))
-        numbers = ",".join(map(number, (aim.x_mm, aim.y_mm, aim.turn_deg)))
+        numbers = ",".join(map(number, _numbers(aim)))
         words.append(f" {numbers}" + "!" * aim.release + (f"*{ticks}" if ticks > 1 else ""))
     return "".join(words)
 
@@ -35,7 +39,7 @@ def path_fault(path: tuple[Aim, ...]) -> str | None:
     if len(path) > MAX_PATH_S * TICKS_PER_S:
         return f"A drag may last up to {MAX_PATH_S} seconds."
     for aim in path:
-        if not isinstance(aim, Aim) or not all(within(v, -1e6, 1e6) for v in (aim.x_mm, aim.y_mm, aim.turn_deg)):
+        if not isinstance(aim, Aim) or not all(within(v, -1e6, 1e6) for v in _numbers(aim)):
             return f"A drag's path is made of aims on the table, not {aim!r:.80}."
     return None
 
@@ -46,7 +50,8 @@ def parse_path(text: str) -> tuple[Aim, ...]:
         found = _AIM.fullmatch(word)
         if not found:
             raise IllegalMove(f"Cannot read {word!r:.40} in a drag. An aim looks like '12.5,0,0', or '12.5,0,0*30'.")
-        path += [Aim(float(found[1]), float(found[2]), float(found[3]), bool(found[4]))] * int(found[5] or 1)
+        x, y, turn, z, release, ticks = found.groups()
+        path += [Aim(float(x), float(y), float(turn), bool(release), float(z) if z else None)] * int(ticks or 1)
         if len(path) > MAX_PATH_S * TICKS_PER_S:
             raise IllegalMove(f"A drag may last up to {MAX_PATH_S} seconds.")
     return tuple(path)

@@ -21,19 +21,20 @@ from sim3d.physics.stickwork import POKING_SPEED
 from sim3d.physics.task import Conditions, Stepper
 from sim3d.piles.film import FRAMES_PER_S, Film, Frame, as_frame
 from sim3d.piles.footprints import is_uncovered
-from sim3d.piles.geometry import GRAVITY, MM, add, footprint_gap, skew, towards, turned
-from sim3d.piles.pile import Outcome
+from sim3d.piles.geometry import MM, add, footprint_gap, skew, towards, turned
+from sim3d.piles.pile import Outcome, blocks_of, sizes_of
 
 
 @dataclass(frozen=True)
 class Carry(Handling):
-    """Draw a piece out towards `heading` at `speed` (m/s), if it is covered, and set it down on its one spot."""
+    """Draw a piece out towards `heading` at `speed` (m/s), if it is covered, and set it down on its first spot."""
 
     heading: float
     speed: float
+    wary: bool = False
 
     def perform(self, gestures: Gestures, given: Conditions) -> Ticks:
-        return gestures.carry(self.heading, self.speed)
+        return gestures.carry(self.heading, self.speed, self.wary)
 
     @abstractmethod
     def is_sound(self, flat: FlatPile) -> bool:
@@ -51,12 +52,12 @@ class Carry(Handling):
     def prove_by_fingers(self, given: Conditions) -> Outcome | None:
         """A piece that is lifted clear, off a pile that holds without it."""
         scene, pile = given.scene, given.pile
-        lifted = is_uncovered(as_frame(pile.poses), scene.size, self.piece)
+        lifted = is_uncovered(as_frame(pile.poses), sizes_of(scene, pile), self.piece)
         return self.slide_out(given) if lifted and holds(flat_pile(scene, pile.without(self.piece))) else None
 
     def slide_out(self, given: Conditions) -> Outcome | None:
         """The whole move, with the rest of the pile held still."""
-        world = HeldWorld(given.scene, as_frame(given.pile.poses), self.piece)
+        world = HeldWorld(given.scene, given.pile, as_frame(given.pile.poses), self.piece)
         world.slide(towards(self.heading), burden_of(given.scene, given.pile, self.piece).friction)
         work = self.work(world, given)
         while work.gestures.phase is Phase.PULLING:
@@ -66,23 +67,25 @@ class Carry(Handling):
 
     def land(self, given: Conditions, work: HandAtWork, world: HeldWorld) -> Outcome | None:
         """Over a still pile to the spot. None if the piece meets a neighbour, or leaves the pile short of margin."""
-        scene, pile, piece, thickness = given.scene, given.pile, self.piece, given.scene.size[2]
+        scene, pile, piece, own = given.scene, given.pile, self.piece, work.hand.block
         while work.gestures.phase is Phase.RISING:
             work.tick()
         assert work.gestures.spot
         world.floor = work.gestures.follow(work.gestures.spot).at[2]
-        poses = [world.pose(other) for other in range(len(pile.poses)) if other != piece]
-        neighbours = [pose for pose in poses if pose.at[2] > world.floor - thickness / 2]
+        others = [(world.pose(other), block) for other, block in enumerate(world.blocks) if other != piece]
         neighbours = [
-            pose for pose in neighbours if math.dist(pose.at[:2], work.gestures.spot.pose.at[:2]) < 1.1 * scene.size[0]
+            (pose, block.size, (own.size[2] + block.size[2]) / 2)
+            for pose, block in others
+            if pose.at[2] + block.size[2] / 2 > world.floor - own.size[2] / 2 + min(own.size[2], block.size[2]) / 2
+            and math.dist(pose.at[:2], work.gestures.spot.pose.at[:2]) < (own.diagonal + block.diagonal) / 2
         ]
         while work.released_tick is None:
             work.tick()
             held = world.pose(piece)
-            for pose in neighbours if work.rig.ticks % TICKS_PER_FRAME == 0 else ():
+            for pose, size, thickness in neighbours if work.rig.ticks % TICKS_PER_FRAME == 0 else ():
                 # Lower down, a brush is no more than a nudge from the soft hand.
                 above = held.at[2] - pose.at[2]
-                if above < thickness and footprint_gap(held, pose, scene.size) < (
+                if above < thickness and footprint_gap(held, pose, own.size, size) < (
                     0 if above > 0.7 * thickness else -0.3 * MM
                 ):
                     return None
@@ -98,14 +101,16 @@ class Carry(Handling):
         """By the pile's balance before and after, and the load on the piece. Statics has nothing to say of a light
         pinch, or of a pile that does not lie flat."""
         scene, pile, start = given.scene, given.pile, as_frame(given.pile.poses)
-        burden, weight = burden_of(scene, pile, self.piece), scene.pieces.mass_g / 1000 * GRAVITY
+        burden, weight = burden_of(scene, pile, self.piece), blocks_of(scene, pile)[self.piece].weight
         if self.pinch and self.pinch.newtons < (4 + burden.friction) * weight:
             return None
         after = flat_pile(scene, pile, self._landed(given, start))
         if not after or (stands := self.stands_without(given, after)) is None:
             return None
         speed = min(self.speed, POKING_SPEED) if self.pinch else self.speed
-        if stands and not pull_drags_it_down(pile, burden, self.heading, speed) and after.bearing:
+        if (drags := pull_drags_it_down(pile, burden, self.heading, speed)) and self.wary:
+            return Outcome(pile.poses, Film.still(pile.poses), pile.loads, self.piece)
+        if stands and not drags and after.bearing:
             return outcome_of([start, after.bearing.seated], after.loads.tolist(), self.piece, spot=self.spots[0].name)
         return Outcome(pile.poses, Film.still(pile.poses), pile.loads, self.piece, fell_s=0.0)
 

@@ -8,10 +8,11 @@ from sim3d.families.table.card import LENGTH_MM, WIDTH_MM
 from sim3d.physics.solver import Solver
 from sim3d.physics.task import Conditions, Task
 from sim3d.physics.world import World
+from sim3d.piles.block import Block
 from sim3d.piles.film import FRAMES_PER_S, Film
 from sim3d.piles.geometry import MM, Pose, Vector, add, dot, rotate, towards, turned
 from sim3d.piles.pile import Outcome, Pile
-from sim3d.piles.scene import PieceSpec, Scene, TableSpec
+from sim3d.piles.scene import Scene
 
 THICKNESS_MM = 0.3
 RELEASE_HEIGHT = 100 * MM
@@ -59,10 +60,10 @@ def fly(scene: Scene, toss: Toss, tremor: random.Random) -> Outcome:
     if toss.trembles:
         speed *= 1 + tremor.gauss(0, lane.tremor)
         heading += tremor.gauss(0, lane.tremor * _HEADING_TREMOR)
-    card = PieceSpec((LENGTH_MM, WIDTH_MM, THICKNESS_MM), lane.card_g, lane.friction, 0)
+    card = Block((LENGTH_MM * MM, WIDTH_MM * MM, THICKNESS_MM * MM), lane.card_g / 1000, lane.friction, lane.friction)
     release = Pose((0.0, 0.0, RELEASE_HEIGHT), turned(RELEASE_BANK, -RELEASE_PITCH, heading))
-    table = replace(scene, pieces=card, table=TableSpec(lane.friction))
-    world = World(table, Pile("#", (THICKNESS_MM * MM,), (release,)), _SOLVER)
+    endless = replace(scene, table=replace(scene.table, size_mm=None))
+    world = World(endless, Pile("#", card.size[2:], (release,), blocks=(card,)), _SOLVER)
     ahead = add((0.0, 0.0, math.sin(RELEASE_PITCH)), towards(heading), math.cos(RELEASE_PITCH))
     world.launch(0, add((0.0, 0.0, 0.0), ahead, speed), rotate(release.turn, (0.0, 0.0, SPIN)))
     frames = [world.frame()]

@@ -29,8 +29,8 @@ from sim3d.families.tower.moves import (
 from sim3d.families.tower.observing import slot_rows
 from sim3d.families.tower.safe import safe_pieces
 from sim3d.families.tower.stack import Layer, Stack
-from sim3d.families.tower.tasks import Dragging, Pulling, Tapping
-from sim3d.families.tower.view import MAX_TAPS, TowerView, imagine_pile, see
+from sim3d.families.tower.tasks import Dragging, FreeDragging, Pulling, Tapping
+from sim3d.families.tower.view import MAX_TAPS, MAX_TRIES, TowerView, imagine_pile, see
 from sim3d.physics.steering import Pinch, Spot
 from sim3d.physics.task import Task
 from sim3d.piles.geometry import MM, Pose, add, towards, turned
@@ -39,14 +39,14 @@ from sim3d.piles.scene import Topping
 from sim3d.replay.pile import PileReplay
 
 COMMITS = 5 * MM
-MAX_TRIES = MAX_TAPS + 3
 LOOSE_MM = {False: 0.4, True: 1.0}  # the slip that counts as loose, for a light tap and for a firm one
 PINCH_N = 0.6  # holds a piece level by its end
 STRICT_TOP = Option("strict_top", False, "Strict top", "The layer under an unfinished top layer is protected too.")
 HOUSE_RULES = """\
 - **House rule:** before you choose, you may tap pieces to feel which are loose. A tap is a real push, and can topple
   the tower. Bots get 12 taps a turn, and are to blame if three more tries do not get a piece out.
-- **House rule:** a piece that you have slid 5 mm is the one you must take.
+- **House rule:** a piece that you have slid 5 mm is the one you must take, unless you push it back before you let go.
+- **House rule:** a piece that you drop loses the game. One that you leave askew on top must be set straight.
 - **House rule:** the tower has fallen when a piece that you are not holding drops by more than half a layer. It is on
   your head until everything has been still for half a second.
 """
@@ -173,6 +173,8 @@ class TowerGame(StackingGame):
             return f"The piece must go to {' or '.join(self.places())} on top, not {move.to!r}."
         if isinstance(move, Pull | Drag) and move.pinch_n is not None and not self.pinch_n:
             return "A pinch is for chopsticks, and this game is played with the fingers."
+        if self.pinch_n and (getattr(move, "free", False) or getattr(move, "wary", False)):
+            return "Chopsticks take a piece neither freely nor warily."
         if isinstance(move, Pull) and move.way == "sideways" and self.pinch_n:
             return "Chopsticks take a piece forward or back."
         return self.untouchable(slot, piece) or beyond_the_hand(move)
@@ -193,11 +195,11 @@ class TowerGame(StackingGame):
         tray = None if lying is None else self.tray(seat, lying)
         if isinstance(move, Drag):
             spots = (tray,) if tray else tuple(stack.spot(scene, pile, to, piece) for to in self.places())
-            return Dragging(piece, spots=spots, pinch=pinch)
-        spot = tray or stack.spot(scene, pile, move.to, piece, move.shift_mm * MM)
-        return Pulling(
-            piece, stack.heading(pile, move.slot, move.way), move.speed_mm_s * MM, spots=(spot,), pinch=pinch
-        )
+            return (FreeDragging if move.free else Dragging)(piece, spots=spots, pinch=pinch)
+        places = [move.to, *(to for to in self.places() if move.wary and to != move.to)]
+        spots = (tray,) if tray else tuple(stack.spot(scene, pile, to, piece, move.shift_mm * MM) for to in places)
+        heading = stack.heading(pile, move.slot, move.way)
+        return Pulling(piece, heading, move.speed_mm_s * MM, move.wary, spots=spots, pinch=pinch)
 
     def tray(self, seat: int, lying: int) -> Spot:
         """The seats are round the tower, the first towards where the camera starts. Each fills rows outwards."""

@@ -43,7 +43,11 @@ class Tap(Move):
 
 @dataclass(frozen=True)
 class Pull(Move):
-    """Draw a piece out and stack it on top, at the place `to`, moved `shift_mm` forward along its length."""
+    """Draw a piece out and stack it on top, at the place `to`, moved `shift_mm` forward along its length.
+
+    A `wary` pull stops if it drags the tower, and pushes the piece back. If not, it takes another place should the
+    pull have blocked its own.
+    """
 
     slot: Slot
     way: str
@@ -51,11 +55,14 @@ class Pull(Move):
     speed_mm_s: float = STANDARD_MM_S
     shift_mm: float = 0
     pinch_n: float | None = None  # of chopsticks; None for the usual
+    wary: bool = False
 
     def __str__(self) -> str:
         speed = f" at {number(self.speed_mm_s)} mm/s" if self.speed_mm_s != STANDARD_MM_S else ""
         shift = f" shifted {number(self.shift_mm)} mm" if self.shift_mm else ""
-        return f"pull {self.slot} {self.way}{speed} to {self.to}{shift}{pinch_text(self.pinch_n)}"
+        return (
+            f"pull {self.slot} {self.way}{' warily' * self.wary}{speed} to {self.to}{shift}{pinch_text(self.pinch_n)}"
+        )
 
 
 @dataclass(frozen=True)
@@ -63,9 +70,10 @@ class Drag(Guided):
     """Steer a piece by hand. It may end stacked, or be let go while still in the tower."""
 
     slot: Slot
+    free: bool = False  # the hand also goes across the pull, and up and down, and carries the piece itself
 
     def __str__(self) -> str:
-        return f"drag {self.slot}{pinch_text(self.pinch_n)}{path_text(self.path)}"
+        return f"drag {self.slot}{' freely' * self.free}{pinch_text(self.pinch_n)}{path_text(self.path)}"
 
 
 @dataclass(frozen=True)
@@ -109,8 +117,10 @@ def beyond_the_hand(move: Move) -> str | None:
 
 _SLOT = r"(\d{1,4})([abc])"
 _TAP = re.compile(rf"tap {_SLOT}( firmly)?")
-_PULL = re.compile(rf"pull {_SLOT} (\w+)(?: at {NUMBER} ?mm/s)?(?: to ([abc]))?(?: shifted {NUMBER} ?mm)?{PINCH}")
-_DRAG = re.compile(rf"drag {_SLOT}{PINCH}(?: (.*))?")
+_PULL = re.compile(
+    rf"pull {_SLOT} (\w+)( warily)?(?: at {NUMBER} ?mm/s)?(?: to ([abc]))?(?: shifted {NUMBER} ?mm)?{PINCH}"
+)
+_DRAG = re.compile(rf"drag {_SLOT}( freely)?{PINCH}(?: (.*))?")
 
 
 def parse_move(text: str) -> Move:
@@ -118,21 +128,13 @@ def parse_move(text: str) -> Move:
     if found := _TAP.fullmatch(text):
         return Tap(Slot(int(found[1]), found[2]), firm=bool(found[3]))
     if found := _PULL.fullmatch(text):
-        slot = Slot(int(found[1]), found[2])
-        return Pull(
-            slot,
-            found[3],
-            found[5] or "a",
-            float(found[4] or STANDARD_MM_S),
-            float(found[6] or 0),
-            float(found[7]) if found[7] else None,
-        )
+        layer, place, way, wary, speed, to, shift, pinch = found.groups()
+        numbers = float(speed or STANDARD_MM_S), float(shift or 0), float(pinch) if pinch else None
+        return Pull(Slot(int(layer), place), way, to or "a", *numbers, bool(wary))
     if found := _DRAG.fullmatch(text):
-        return Drag(
-            Slot(int(found[1]), found[2]),
-            path=parse_path(found[4] or ""),
-            pinch_n=float(found[3]) if found[3] else None,
-        )
+        layer, place, free, pinch, aims = found.groups()
+        free = bool(free) or any(aim.z_mm is not None for aim in parse_path(aims or ""))
+        return Drag(Slot(int(layer), place), free, path=parse_path(aims or ""), pinch_n=float(pinch) if pinch else None)
     if found := re.fullmatch("restack to ([abc])", text):
         return Restack(found[1])
     raise IllegalMove(f"Cannot read the move {text!r:.60}. Moves look like 'tap 5b firmly' or 'pull 5b forward to a'.")

@@ -10,7 +10,8 @@ import numpy as np
 
 from sim3d.families.stacking.forecast import burden_of, pull_is_harmless, tap_slip
 from sim3d.families.stacking.tasks import Carry
-from sim3d.physics.gestures import Gestures, Ticks
+from sim3d.physics.freehand import FreeHand
+from sim3d.physics.gestures import Clearance, Gestures, Ticks
 from sim3d.physics.handling import Handling
 from sim3d.physics.held import HeldWorld
 from sim3d.physics.proofs import SAFE, SAFE_WHEN_SHOVED, flat_of, has_room
@@ -27,6 +28,7 @@ from sim3d.piles.pile import Outcome, Pile
 from sim3d.piles.scene import Scene
 
 CALM = 0.2  # a tower's energy of motion, against the least that would rock any face over
+CALM_HAND = 0.1 * 0.25  # m/s times millimetres of tremor: with more, the hand's own error can rock the tower
 _CALM_FRAMES = 3  # in a row, since a sway is still at each end of its swing
 
 
@@ -62,6 +64,10 @@ class Dragging(Handling):
         return gestures.guide(given.steadied)
 
 
+class FreeDragging(Dragging):
+    fingers, clearance = FreeHand, Clearance(free=8 * MM)
+
+
 class Pulling(Carry):
     def is_sound(self, flat: FlatPile) -> bool:
         return has_room(flat, self.piece, SAFE)
@@ -77,7 +83,8 @@ class Pulling(Carry):
             return super().prove_by_fingers(given)
         if not has_room(flat_of(scene, pile), piece, SAFE, without=True):
             return None
-        if pull_is_harmless(scene, pile, burden_of(scene, pile, piece), self.heading):
+        calm_hand = self.speed * scene.hand.tremor_mm <= CALM_HAND
+        if calm_hand and pull_is_harmless(scene, pile, burden_of(scene, pile, piece), self.heading):
             return self.slide_out(given)
         stepper, calm = self.simulate(given), 0
         while calm < _CALM_FRAMES:
@@ -86,7 +93,7 @@ class Pulling(Carry):
             if stepper.phase not in (Phase.PULLING, Phase.RISING):
                 return stepper.finish()
             calm = calm + 1 if stepper.phase is Phase.RISING and _is_calm(scene, pile, stepper.work) else 0
-        world = HeldWorld(scene, stepper.world.frame(), piece, stepper.world.velocity(piece))
+        world = HeldWorld(scene, pile, stepper.world.frame(), piece, stepper.world.velocity(piece))
         stepper.world.close()
         stepper.work.move_to(world)
         return self.land(given, stepper.work, world)

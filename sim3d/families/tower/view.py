@@ -20,6 +20,7 @@ from sim3d.piles.sight import SEEN_DEG, SEEN_MM
 from sim3d.system.errors import BadInput, whole_number
 
 MAX_TAPS = 12  # for a bot, in one turn
+MAX_TRIES = MAX_TAPS + 3  # taps, and pulls that came to nothing
 
 
 @dataclass(frozen=True)
@@ -144,4 +145,4 @@ def imagine_pile(view: TowerView, rng: random.Random) -> Pile:
             at = (piece.x_mm * MM, piece.y_mm * MM, floor + thickness / 2)
             poses[piece.number] = Pose(at, turned(yaw=math.radians(piece.yaw_deg)))
         floor += max(drawn, default=scene.size[2]) * (layer > 0)
-    return Pile("".join(toppings), tuple(thicknesses), tuple(poses))
+    return Pile("".join(toppings), tuple(thicknesses), tuple(poses), blocks=bystanders.blocks)

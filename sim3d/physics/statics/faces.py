@@ -30,14 +30,16 @@ class Faces:
 def faces_of(pile: FlatPile, piece: int, without: bool = False) -> Faces | None:
     """The faces of the tower that a piece is in, with or without that piece.
 
-    None unless each piece lies on every piece of the layer beneath. Only then does a layer move as one; in a
-    looser heap some part could tip by itself, which no cut would show.
+    None unless each piece is of the usual size, and lies on every piece of the layer beneath. Only then does a layer
+    move as one; in a looser heap some part could tip by itself, which no cut would show.
     """
-    thickness, count = pile.size[2], len(pile.frame)
+    thickness, weights = pile.size[2], pile.weights
     members = pile.heaps == pile.heaps[piece]
     members[piece] = not without
     layer = layers_of(pile.frame, thickness)
     pieces = np.flatnonzero(members)
+    if not pile.usual[pieces].all():
+        return None
     sizes = np.bincount(layer[pieces])
     joined = int((members[pile.pairs[:, 0]] & members[pile.pairs[:, 1]]).sum())
     if not len(pieces) or joined != sizes[:-1] @ sizes[1:]:
@@ -47,20 +49,20 @@ def faces_of(pile: FlatPile, piece: int, without: bool = False) -> Faces | None:
         return Faces(np.array([-np.inf]), np.ones(1), np.ones(1))
 
     def above(values: Array) -> Array:
-        return np.cumsum(sums(layer[pieces], values[pieces])[::-1])[::-1]
+        return np.cumsum(sums(layer[pieces], (weights * values)[pieces])[::-1])[::-1]
 
     x, y, z = pile.frame[:, :3].T
-    masses = above(np.ones(count))
+    masses = above(np.ones(len(weights)))
     centres = np.stack([above(x), above(y)], axis=1) / masses[:, None]
     arms = above(z) / masses - heights
     # A support's edges run along the pieces of the two layers that meet there.
     first = np.empty(len(sizes), np.intp)
     first[layer[pieces]] = pieces
-    sides = np.stack([pile.across[first], pile.across[np.roll(first, 1)]], axis=1)
-    sides[0, 1] = pile.along[first[0]]
+    beneath = np.append(first[0], first[:-1])
+    sides = np.stack([way[each] for way in (pile.along, pile.across) for each in (first, beneath)], axis=1)
     held = members[pile.upper] & ((pile.lower == TABLE) | members[pile.lower])
     face = layer[pile.upper[held]]
     reach = np.einsum("ijk,ik->ij", sides[face], pile.points[held] - centres[face])
-    furthest = np.full((len(sizes), 4), -np.inf)
+    furthest = np.full((len(sizes), 8), -np.inf)
     np.maximum.at(furthest, face, np.concatenate([reach, -reach], axis=1))
     return Faces(furthest.min(axis=1), masses, arms)

@@ -10,18 +10,22 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy  # which loads each of its parts when that is first used
+from numpy.typing import NDArray
 
-from sim3d.physics.solver import solver_for
+from sim3d.physics.solver import path_of, solver_for
 from sim3d.physics.statics.springs import Array, Indices, Links, bear, sums
+from sim3d.piles.attitudes import as_they_stood, laid_flat, lie_square
 from sim3d.piles.film import Frame, as_frame
 from sim3d.piles.geometry import FLAT, GRAVITY, MM, Vector
-from sim3d.piles.pile import Pile
+from sim3d.piles.pile import Pile, true_sizes_of, weights_of
 from sim3d.piles.scene import Scene
 
 MICRON = 1e-6
 TABLE = -1
 _SLOP = 1 * MICRON  # Bullet lets pieces overlap by this much for nothing
 _RESTING = 0.4 * MM  # a piece that is further than this from all beneath it would land with a knock
+_SLIVER = 10 * MICRON
+_WIDEST_BAND = 16
 _ROUND = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]])
 _NEXT = [1, 2, 3, 0]
 
@@ -35,9 +39,13 @@ class Bearing:
 class FlatPile:
     """`points` are the corners of the patches where one piece lies over another, or over the table."""
 
-    def __init__(self, frame: Frame, thicknesses: Array, size: Vector, sink: float) -> None:
-        """`sink` is how far one piece's weight presses one corner in."""
-        self.frame, self.thicknesses, self.size, self._sink = frame, thicknesses, size, sink
+    def __init__(self, frame: Frame, sizes: Array, weights: Array, size: Vector, sink: float, grip: float) -> None:
+        """`size` is the usual piece's, `sink` is how far its weight presses one corner in, and `grip` is the least
+        friction of any piece. A piece that stands on its side or end is taken as another box, lying flat."""
+        frame, sizes, self._attitudes = laid_flat(frame, sizes)
+        self.frame, self.sizes, self.weights, self.size, self._sink = frame, sizes, weights, size, sink
+        self.grip = grip
+        self.thicknesses = sizes[:, 2]
         x, y, z, w = frame[:, 3:].T
         up = np.stack([2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)], axis=1)
         self._slopes = -up[:, :2] / up[:, 2:]
@@ -47,18 +55,20 @@ class FlatPile:
         self._find_points()
 
     def _find_points(self) -> None:
-        frame, (length, width, thickness) = self.frame, self.size
+        frame, thicknesses, (length, width, thickness) = self.frame, self.thicknesses, self.sizes.max(axis=0)
         stretch = math.hypot(length, width) / (1.4 * thickness)
         pairs = scipy.spatial.cKDTree(frame[:, :3] * (1, 1, stretch)).query_pairs(
             math.hypot(length, width), np.inf, output_type="ndarray"
         )
         rise = frame[pairs[:, 1], 2] - frame[pairs[:, 0], 2]
-        pairs = np.where(rise[:, None] > 0, pairs, pairs[:, ::-1])[np.abs(np.abs(rise) - thickness) < thickness / 4]
+        one, other = thicknesses[pairs.T]
+        stacked = np.abs(np.abs(rise) - (one + other) / 2) < np.minimum(one, other) / 4
+        pairs = np.where(rise[:, None] > 0, pairs, pairs[:, ::-1])[stacked]
         pairs = pairs[np.lexsort(pairs.T)]
-        half = _ROUND * (length / 2, width / 2)
-        corners = frame[:, None, :2] + half[:, :1] * self.along[:, None] + half[:, 1:] * self.across[:, None]
+        half = _ROUND * self.sizes[:, None, :2] / 2
+        corners = frame[:, None, :2] + half[..., :1] * self.along[:, None] + half[..., 1:] * self.across[:, None]
         which, points = self._overlaps(pairs, corners)
-        grounded = np.flatnonzero(frame[:, 2] < 0.75 * thickness)
+        grounded = np.flatnonzero(frame[:, 2] < 0.75 * thicknesses)
         self.points = np.concatenate([corners[grounded].reshape(-1, 2), points])
         self.lower = np.concatenate([np.full(4 * len(grounded), TABLE), pairs[which, 0]])
         self.upper = np.concatenate([np.repeat(grounded, 4), pairs[which, 1]])
@@ -72,7 +82,7 @@ class FlatPile:
         """The corners of each pair's patch: where the upper piece's edges enter and leave the lower one, and any
         of the lower one's own corners that are covered."""
         lower, upper = pairs.T
-        half = np.array(self.size[:2]) / 2
+        half, upper_half = self.sizes[lower, None, :2] / 2, self.sizes[upper, None, :2] / 2
         axes = np.stack([self.along, self.across], axis=2)
         starts = (corners[upper] - self.frame[lower, None, :2]) @ axes[lower]
         runs = starts[:, _NEXT] - starts
@@ -82,8 +92,13 @@ class FlatPile:
         leave = np.minimum(np.minimum(far[..., 0], far[..., 1]), 1)
         crosses = enter < leave
         edges = corners[upper][:, _NEXT] - corners[upper]
-        inside = np.abs((corners[lower] - self.frame[upper, None, :2]) @ axes[upper]) < half + 1e-9
+        theirs = (corners[lower] - self.frame[upper, None, :2]) @ axes[upper]
+        inside = np.abs(theirs) < upper_half + 1e-9
         found = np.concatenate([crosses, crosses & (leave < 1), inside[..., 0] & inside[..., 1]], axis=1)
+        # Pieces that only meet along an edge, as in a packed box, do not bear on each other.
+        for ours, its in ((starts, half), (theirs, upper_half)):
+            clear = np.maximum(ours.min(axis=1), -ours.max(axis=1)) > its[:, 0] - _SLIVER
+            found &= ~clear.any(axis=1, keepdims=True)
         ends = [corners[upper] + edges * share[..., None] for share in (enter, leave)]
         return np.nonzero(found)[0], np.concatenate([*ends, corners[lower]], axis=1)[found]
 
@@ -91,6 +106,12 @@ class FlatPile:
         """The height of each piece's top or bottom at its point."""
         lean = np.einsum("ij,ij->i", self._slopes[pieces], self.points - self.frame[pieces, :2])
         return np.asarray(self.frame[pieces, 2] + lean + side * self.thicknesses[pieces] / 2)
+
+    @functools.cached_property
+    def usual(self) -> NDArray[np.bool_]:
+        """Which pieces have the usual one's size, but for their unevenness."""
+        off = np.abs(self.sizes - self.size)
+        return np.asarray((off[:, 0] + off[:, 1] < MICRON) & (off[:, 2] < self.size[2] / 8))
 
     @functools.cached_property
     def heaps(self) -> Indices:
@@ -113,6 +134,9 @@ class FlatPile:
         count, lever = len(self.frame), self.size[0] / 2
         rank = np.empty(count, np.intp)
         rank[np.lexsort((self.frame[:, 2], self.heaps))] = np.arange(count)
+        if np.abs(np.diff(rank[self.pairs])).max(initial=0) > _WIDEST_BAND:  # a pile that is wide, and not tall
+            graph = scipy.sparse.csr_array((np.ones(len(self.pairs)), tuple(self.pairs.T)), (count, count))
+            rank[scipy.sparse.csgraph.reverse_cuthill_mckee(graph)] = np.arange(count)
         on_piece = (self.lower != TABLE)[:, None]
         lower = np.where(on_piece[:, 0], self.lower, self.upper)
         ranks = np.stack([rank[self.upper], rank[lower]], axis=1)
@@ -124,8 +148,21 @@ class FlatPile:
 
     def _bear(self, x: float, y: float) -> tuple[Array, Array] | None:
         """With every centre of mass shifted so far."""
-        loads = np.tile([1, 2 * x / self.size[0], 2 * y / self.size[0]], len(self.frame))
+        loads = np.outer(
+            self.weights[np.argsort(self._springs[1])], [1, 2 * x / self.size[0], 2 * y / self.size[0]]
+        ).ravel()
         return bear(self._springs[0], (self._gaps + _SLOP) / MICRON, self._sink / MICRON / self._shares, loads)
+
+    def slides(self, slopes: Array | None = None) -> bool:
+        """Whether a face that bears a piece is too steep for friction. With no friction at all, any is."""
+        steepest = np.abs(self._slopes if slopes is None else slopes)[self.pairs[:, 0]].max(initial=-np.inf)
+        return bool(self.grip <= steepest)
+
+    def touching(self, near: float) -> NDArray[np.bool_] | None:
+        """The points that are this near to bearing their piece. None if some piece is not resting at all."""
+        nearest = np.full(len(self.frame), np.inf)
+        np.minimum.at(nearest, self.upper, self._gaps)
+        return None if nearest.max() > _RESTING else np.asarray(self._gaps <= np.maximum(nearest, 0)[self.upper] + near)
 
     def holds(self, margin: float) -> bool:
         """Whether it would still stand with every centre of mass shifted this far, in any one direction."""
@@ -137,24 +174,24 @@ class FlatPile:
     def bearing(self) -> Bearing | None:
         """None if the pile cannot stand, or if some piece is not resting at all."""
         count, lever = len(self.frame), self.size[0] / 2
-        nearest = np.full(count, np.inf)
-        np.minimum.at(nearest, self.upper, self._gaps)
-        if nearest.max() > _RESTING or (borne := self._bear(0, 0)) is None:
+        if self.touching(0) is None or (borne := self._bear(0, 0)) is None:
             return None
         (_, rank, ranks), on_piece = self._springs, (self.lower != TABLE)[:, None]
         lower, ones = np.where(on_piece[:, 0], self.lower, self.upper), np.ones((len(ranks), 1))
         forces, movement = borne[0], borne[1].reshape(-1, 3)[rank] * MICRON
         tilts = movement[:, 1:] / lever
-        if np.abs(tilts).max() > FLAT:
+        if np.abs(tilts).max() > FLAT or self.slides(self._slopes + tilts):
             return None
         # A piece that tilts rolls on what is beneath it, and carries what is above sideways.
         rolling = Links(ranks, np.concatenate([ones, -ones * on_piece], axis=1), count)
-        wanted = -(tilts[self.upper] + tilts[lower] * on_piece) * self.size[2] / 2
+        rolls = tilts * self.thicknesses[:, None] / 2
+        wanted = -(rolls[self.upper] + rolls[lower] * on_piece)
         pulls = np.stack([rolling.spread(forces * wanted[:, axis]) for axis in (0, 1)], axis=1)
         shifts = rolling.solve(forces, pulls)
         assert shifts is not None
         places = self.frame[:, :3] + np.concatenate([shifts[rank], movement[:, :1]], axis=1)
-        return Bearing(forces, np.concatenate([places, _turns(self._slopes + tilts, self._yaws)], axis=1))
+        seated = np.concatenate([places, _turns(self._slopes + tilts, self._yaws)], axis=1)
+        return Bearing(forces, as_they_stood(seated, self._attitudes))
 
     @functools.cached_property
     def loads(self) -> Array:
@@ -164,14 +201,16 @@ class FlatPile:
 
 
 def flat_pile(scene: Scene, pile: Pile, frame: Frame | None = None) -> FlatPile | None:
-    """The pile, or the same pieces as they lie in `frame`. None unless they all lie flat and within the table."""
+    """The pile, or the same pieces as they lie in `frame`. None unless they all lie square and within the table."""
     frame = as_frame(pile.poses) if frame is None else frame
-    if not len(frame) or (frame[:, 3] ** 2 + frame[:, 4] ** 2).max() > math.sin(FLAT / 2) ** 2:
+    if not len(frame) or not lie_square(frame).all():
         return None
-    table = scene.table.size_mm
-    if table and (np.abs(frame[:, :2]) + math.hypot(*scene.size[:2]) / 2 > np.array(table) * MM / 2).any():
+    table, sizes = scene.table.size_mm, true_sizes_of(scene, pile)
+    if table and (np.abs(frame[:, :2]) + np.linalg.norm(sizes, axis=1)[:, None] / 2 > np.array(table) * MM / 2).any():
         return None
-    return FlatPile(frame, np.array(pile.thicknesses), scene.size, GRAVITY / solver_for(scene, frame).stiffness)
+    sink = GRAVITY / solver_for(path_of(scene, pile, frame)).stiffness
+    grip = min(block.friction for block in pile.blocks or (scene.block,))
+    return FlatPile(frame, sizes, weights_of(scene, pile), scene.size, sink, grip)
 
 
 def _turns(slopes: Array, yaws: Array) -> Array:

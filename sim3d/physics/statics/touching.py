@@ -35,7 +35,10 @@ def find_touches(frame: Frame, halves: Array, table_half: tuple[float, float] | 
     boxes = list(zip(centres, axes, halves, strict=True))
     table = (np.array([0, 0, -0.5]), np.eye(3), np.array([*(table_half or (1e4, 1e4)), 0.5]))
     pairs = [(TABLE, int(piece)) for piece in np.flatnonzero(centres[:, 2] < diagonal)]
-    pairs += sorted(scipy.spatial.cKDTree(centres).query_pairs(diagonal + NEAR)) if len(centres) else []
+    extents = np.einsum("pij,pi->pj", np.abs(axes), halves) + NEAR
+    near = scipy.spatial.cKDTree(centres).query_pairs(diagonal + NEAR, output_type="ndarray")
+    near = near[(np.abs(centres[near[:, 0]] - centres[near[:, 1]]) < extents[near].sum(axis=1)).all(axis=1)]
+    pairs += sorted(map(tuple, near.tolist()))
     rows = []
     for a, b in pairs:
         if met := _meet(table if a == TABLE else boxes[a], boxes[b]):
@@ -51,7 +54,7 @@ _Box = tuple[Array, Array, Array]
 def _meet(a: _Box, b: _Box) -> tuple[Array, Array] | None:
     """The direction from `a` into `b`, and the corners of the patch that they share."""
     faces = np.concatenate([a[1], b[1]])
-    if _gaps(a, b, faces).max() > NEAR:
+    if _gaps(a, b, faces).max() > NEAR or _only_graze(a, b):
         return None
     crossed = np.cross(a[1][:, None], b[1][None]).reshape(-1, 3)
     lengths = np.linalg.norm(crossed, axis=1)
@@ -63,6 +66,11 @@ def _meet(a: _Box, b: _Box) -> tuple[Array, Array] | None:
     normal = normal * math.copysign(1, normal @ (b[0] - a[0]))
     points = np.concatenate([_edges_inside(a, b, normal), _edges_inside(b, a, normal)])
     return (normal, _extremes(points, normal)) if len(points) else None
+
+
+def _only_graze(a: _Box, b: _Box) -> bool:
+    """Boxes that are square to each other and meet only along an edge, as in a packed box, bear nothing there."""
+    return bool(np.abs(a[1] @ b[1].T).max(axis=1).min() > 1 - 1e-6 and (_gaps(a, b, a[1]) > -NEAR).sum() > 1)
 
 
 def _gaps(a: _Box, b: _Box, directions: Array) -> Array:

@@ -20,9 +20,9 @@ from panda3d.core import (
 )
 from PIL import Image
 
+from sim3d.piles.meshes import mesh_path, piece_model
 from sim3d.system.files import data_path
 
-MESH_SIZE = (0.045, 0.015, 0.012)  # of the pieces as they are modelled
 CARD_MARGIN_MM = 2  # a card's picture is clear this far round it, which smooths its edge without anti-aliasing
 
 
@@ -38,7 +38,7 @@ def shader(name: str, fine: bool = False) -> Shader:
 @functools.cache
 def mesh(name: str) -> "NodePath[PandaNode]":
     """A model of `models/meshes`, with each material reduced to a texture and a gloss. Copy it; do not change it."""
-    file = Filename.from_os_specific(str(data_path("models", "meshes", f"{name}.glb")))
+    file = Filename.from_os_specific(str(mesh_path(name)))
     model = NodePath(gltf.load_model(file, gltf.GltfSettings(no_srgb=True)))
     for found in model.find_all_matches("**/+GeomNode"):
         node = found.node()
@@ -81,7 +81,4 @@ def _plain(state: RenderState) -> RenderState:
 
 
 def piece_mesh(topping: str) -> "NodePath[PandaNode]":
-    """A topping that a recording knows and we do not is drawn as tuna."""
-    ours = {file.stem for file in data_path("models", "meshes").glob("*.glb")} - {"room", "die", "token"}
-    name = topping.replace(" ", "-")
-    return mesh(name if name in ours else "tuna")
+    return mesh(piece_model(topping))

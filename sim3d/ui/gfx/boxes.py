@@ -1,4 +1,7 @@
-"""The pieces of a frame as boxes: their corners, their outlines, and which one a ray meets first."""
+"""The pieces of a frame as boxes: their corners, their outlines, and which one a ray meets first.
+
+A `size` is that of them all, or has a row for each.
+"""
 
 from dataclasses import dataclass
 from itertools import product
@@ -19,11 +22,11 @@ class Hit:
     normal: Array  # of the face that was met
 
 
-def corners_of(frame: Frame, size: Vector) -> Array:
-    return np.asarray((_CORNERS * size) @ axes_of(frame) + frame[:, None, :3])
+def corners_of(frame: Frame, size: Vector | Array) -> Array:
+    return np.asarray((_CORNERS * np.reshape(size, (-1, 1, 3))) @ axes_of(frame) + frame[:, None, :3])
 
 
-def pick(frame: Frame, size: Vector, origin: Array, ray: Array) -> Hit | None:
+def pick(frame: Frame, size: Vector | Array, origin: Array, ray: Array) -> Hit | None:
     axes = axes_of(frame)
     start, heading = np.einsum("nij,nj->ni", axes, origin - frame[:, :3]), axes @ ray
     heading = np.where(np.abs(heading) < 1e-12, 1e-12, heading)
@@ -38,9 +41,9 @@ def pick(frame: Frame, size: Vector, origin: Array, ray: Array) -> Hit | None:
     return Hit(piece, origin + ray * near[piece], -axes[piece, face] * np.sign(heading[piece, face]))
 
 
-def showing_corners(frame: Frame, size: Vector, piece: int, eye: Array) -> Array:
+def showing_corners(frame: Frame, size: Array, piece: int, eye: Array) -> Array:
     """The corners of as much of a piece as can be seen: its near end, and what shows of its side."""
-    centre, sides = frame[piece, :3], axes_of(frame[[piece]])[0] * np.array(size)[:, None] / 2
+    centre, sides = frame[piece, :3], axes_of(frame[[piece]])[0] * size[piece, :, None] / 2
     along, across, up = sides * np.where(sides @ (eye - centre) < 0, -1, 1)[:, None]
     cuts = np.linspace(1, -1, 10)
     looks = (pick(frame, size, eye, centre + along * cut * 0.94 + across - eye) for cut in cuts)

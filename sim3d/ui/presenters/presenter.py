@@ -4,13 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+from panda3d.core import NodePath
 from PIL import Image
 
 from sim3d.core.game import Game, Setup
 from sim3d.core.recording import Recording
 from sim3d.ui import hud
-from sim3d.ui.app import App, Finale, Playback, Screen
+from sim3d.ui.app import App, Finale, Playback, Scenery, Screen
 from sim3d.ui.gfx.canvas import Box, Canvas
+from sim3d.ui.gfx.orbit import Orbit, Viewpoint
 from sim3d.ui.session import Session
 from sim3d.ui.sheets import Choice
 
@@ -20,6 +22,7 @@ class Presenter(Screen, ABC):
 
     playback: ClassVar[type[Playback]]
     aids: ClassVar[str]  # what a child's seat is helped with
+    hands: ClassVar[bool] = False  # whether a seat chooses between the free hand and the steady one
     strip_size: ClassVar[tuple[int, int]] = (480, 540)  # of each picture in a strip
 
     def __init__(self, app: App, session: Session) -> None:
@@ -44,10 +47,19 @@ class Presenter(Screen, ABC):
     @abstractmethod
     def finale(self, replay: Any) -> Finale: ...
 
+    @property
+    def tries_again(self) -> bool:
+        """Whether the move that has ended the game is to be taken back."""
+        return False
+
     def let_go(self) -> None:
         """Drop whatever the pointer holds."""
 
     def buttons(self) -> list[Choice]:
+        return []
+
+    def choices(self) -> list[Choice]:
+        """Its own lines of the pause menu."""
         return []
 
     def margins(self, canvas: Canvas, buttons_width: float) -> tuple[float, tuple[float, float]]:
@@ -75,3 +87,16 @@ class Presenter(Screen, ABC):
     @abstractmethod
     def paint_recording(cls, image: Image.Image, recording: Recording) -> bool:
         """How it was left. Returns False if the game's own picture is better."""
+
+    @classmethod
+    def portray(
+        cls,
+        world: NodePath,
+        canvas: Canvas,
+        orbit: Orbit,
+        view_of: Callable[[int], Any],
+        viewer: int,
+        aimed: Callable[[Viewpoint], Viewpoint],
+    ) -> Scenery | None:
+        """Set the table for a still picture. None if the pile is all that there is to see."""
+        return None

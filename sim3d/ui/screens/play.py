@@ -73,7 +73,7 @@ class PlayScreen(Screen):
             presenter.say(news)
             session.refusal = None
         if session.recording and presenter.shown_all and not self._sheet:
-            self._end(presenter)
+            self._undo(presenter) if presenter.tries_again else self._end(presenter)
 
     def _end(self, presenter: Presenter) -> None:
         session = self.session
@@ -142,6 +142,7 @@ class PlayScreen(Screen):
         if presenter := self.presenter:
             pages = {"Rules": self._draw_rules, "Controls": self._draw_controls, "Settings": self._draw_settings}
             choices += [(label, partial(self._open, page)) for label, page in pages.items()]
+            choices += presenter.choices()
             if any(session.players[seat].undo for seat in session.people):
                 choices.append(("Undo", partial(self._undo, presenter)))
             if (seat := presenter.seat) is not None:

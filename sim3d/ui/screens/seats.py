@@ -134,15 +134,14 @@ class SeatScreen(Screen):
             click = partial(self._seat, index, guest)
             canvas.button(short_name(guest).capitalize(), Box(x + 524, y, 122, 42), click, seat.bot == guest, 14)
         if not seat.bot and self._game.game_family.undo:
-            canvas.button(
-                "Undo", Box(x + 534, y + 4, 54, 34), partial(self._allow_undo, index), seat.undo, 13, f"Undo {number}"
-            )
-            canvas.button(
-                "Child", Box(x + 592, y + 4, 54, 34), partial(self._help, index), seat.helped, 13, f"Child {number}"
-            )
+            aids = [("Undo", self._allow_undo, seat.undo), ("Child", self._help, seat.helped)]
+            aids += [("Steady", self._steady, seat.steady or seat.helped)] * presenter_of(self._game).hands
+            for place, (label, change, chosen) in enumerate(aids):
+                button = Box(x + 526 + place * 49, y + 4, 46 + 8 * (place == 2), 34)
+                canvas.button(label, button, partial(change, index), chosen, 12, f"{label} {number}")
         if len(self._seats) > self._game.seats[0]:
             cross = "\N{MULTIPLICATION SIGN}"
-            canvas.button(cross, Box(x + 658, y + 4, 34, 34), partial(self._remove, index), name=f"Remove {number}")
+            canvas.button(cross, Box(x + 682, y + 4, 28, 34), partial(self._remove, index), name=f"Remove {number}")
 
     def _free_colour(self, after: int) -> int:
         taken, count = {seat.colour for seat in self._seats}, len(palette.SEATS)
@@ -163,11 +162,16 @@ class SeatScreen(Screen):
 
     def _seat(self, index: int, bot: str | None) -> None:
         if bot != self._seats[index].bot:
-            self._seats[index] = replace(self._seats[index], bot=bot, person=not bot, undo=False, helped=False)
+            self._seats[index] = replace(
+                self._seats[index], bot=bot, person=not bot, undo=False, helped=False, coached=False
+            )
         self._typing = None
 
     def _allow_undo(self, index: int) -> None:
         self._seats[index] = replace(self._seats[index], undo=not self._seats[index].undo)
+
+    def _steady(self, index: int) -> None:
+        self._seats[index] = replace(self._seats[index], steady=not self._seats[index].steady)
 
     def _help(self, index: int) -> None:
         helped = not self._seats[index].helped

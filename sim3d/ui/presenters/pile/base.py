@@ -10,7 +10,7 @@ from sim3d.core.game import Game, Setup
 from sim3d.core.recording import Recording
 from sim3d.physics.levels import find_level
 from sim3d.piles.film import Frame, as_frame, axes_of
-from sim3d.piles.pile import lay_out
+from sim3d.piles.pile import Pile, lay_out, sizes_of
 from sim3d.piles.scene import Scene
 from sim3d.ui.app import App
 from sim3d.ui.gfx.boxes import corners_of, outline
@@ -49,16 +49,16 @@ class PilePresenter(Presenter):
     def paint_game(cls, image: Image.Image, game: type[Game]) -> None:
         scene = game.set_up(None, {}, None, find_level(None)).scene
         pile = lay_out(scene, 5)
-        _paint_pile(image, scene, pile.toppings, as_frame(pile.poses))
+        _paint_pile(image, scene, pile, as_frame(pile.poses))
 
     @classmethod
     def paint_recording(cls, image: Image.Image, recording: Recording) -> bool:
         opening, outcomes = recording.opening, [step.outcome.poses for step in recording.steps if step.outcome]
-        _paint_pile(image, opening.scene, opening.pile.toppings, as_frame([opening.pile.poses, *outcomes][-1]))
+        _paint_pile(image, opening.scene, opening.pile, as_frame([opening.pile.poses, *outcomes][-1]))
         return True
 
 
-def _paint_pile(image: Image.Image, scene: Scene, toppings: str, frame: Frame) -> None:
+def _paint_pile(image: Image.Image, scene: Scene, pile: Pile, frame: Frame) -> None:
     """As boxes in the colours of their toppings."""
     orbit, draw = Orbit(), ImageDraw.Draw(image)
     draw.rectangle((0, 0, *image.size), "#c99a62")
@@ -68,10 +68,10 @@ def _paint_pile(image: Image.Image, scene: Scene, toppings: str, frame: Frame) -
     x, y, z = ((low + high) / 2).tolist()
     orbit.size = image.size
     orbit.jump(Viewpoint(x, y, z, 2.7 * max(high[2] + 0.03, 0.6 * math.dist(low, high)), pitch=0.4))
-    corners, axes = corners_of(frame, scene.size), axes_of(frame)
+    corners, axes = corners_of(frame, sizes := sizes_of(scene, pile)), axes_of(frame)
     for piece in np.argsort(-np.linalg.norm(frame[:, :3] - orbit.eye, axis=1) + frame[:, 2]).tolist():
-        portrait = np.asarray(portrait_of(scene.topping_of(toppings[piece]).name), float)[:44].reshape(-1, 4)
+        portrait = np.asarray(portrait_of(scene.topping_of(pile.toppings[piece]).name), float)[:44].reshape(-1, 4)
         colour = tuple(np.average(portrait[:, :3], axis=0, weights=portrait[:, 3] + 1e-9).astype(int).tolist())
-        upper = np.concatenate([corners[piece, 1::2], corners[piece, 1::2] - axes[piece, 2] * scene.size[2] / 2])
+        upper = np.concatenate([corners[piece, 1::2], corners[piece, 1::2] - axes[piece, 2] * sizes[piece, 2] / 2])
         draw.polygon(outline(orbit.project(corners[piece])), "#efe8d8", "#6a5a48")
         draw.polygon(outline(orbit.project(upper)), colour, "#4a3426")

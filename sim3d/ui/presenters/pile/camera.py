@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from sim3d.physics.steering import Snapshot
 from sim3d.piles.geometry import MM
+from sim3d.piles.meshes import MESH_SIZE
 from sim3d.replay.pile import PileReplay
-from sim3d.ui.gfx.assets import MESH_SIZE
 from sim3d.ui.gfx.orbit import Orbit, Viewpoint, framing
 from sim3d.ui.presenters.pile.stage import Stage
 
 _OVER_THE_TOP = math.radians(36)  # steep enough to point at the top as at a map
+_FITS = 2.2  # the distance from which a height fills the picture, from up there
 
 
 def wide(height: float, radius: float, like: Viewpoint) -> Viewpoint:
@@ -39,14 +40,15 @@ class PileCamera:
         self._home = framing(self._height, self._radius, replace(self._orbit.goal, pitch=self._pitch))
         self._orbit.goal = self._home
 
-    def follow(self, snapshot: Snapshot | None, carrying: bool) -> None:
+    def follow(self, snapshot: Snapshot | None, gap: float | None) -> None:
+        """With the height of the `gap` that a carried piece has left, it goes up, and stays until the move is over."""
         orbit, stage = self._orbit, self._stage
-        if carrying and snapshot and not self._before_carry:
-            z = snapshot.spots[0].pose.at[2]
+        if gap is not None and snapshot and not self._before_carry:
+            z = snapshot.spots[0].pose.at[2] + stage.size[2]
             self._before_carry = orbit.goal
-            distance = 8.5 * stage.size[0]
-            orbit.goal = replace(orbit.goal, x=0.0, y=0.0, z=z - stage.size[2], distance=distance, pitch=_OVER_THE_TOP)
-        elif not carrying and self._before_carry:
+            distance = max(8.5 * stage.size[0], _FITS * (z - gap) + 5 * stage.size[0])
+            orbit.goal = replace(orbit.goal, x=0.0, y=0.0, z=(z + gap) / 2, distance=distance, pitch=_OVER_THE_TOP)
+        elif self._before_carry and not (snapshot and not snapshot.fallen):
             orbit.goal, self._before_carry = replace(self._before_carry, heading=orbit.goal.heading), None
         if snapshot and snapshot.fallen and not self._fallen:
             orbit.goal, self._fallen = wide(self._height, self._radius, orbit.goal), True

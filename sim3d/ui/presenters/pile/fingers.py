@@ -11,6 +11,7 @@ from sim3d.families.stacking.layout import Handle
 from sim3d.physics.steering import Aim, Phase
 from sim3d.piles.film import axes_of
 from sim3d.piles.footprints import is_uncovered
+from sim3d.piles.geometry import Vector
 from sim3d.ui.gfx.boxes import Hit, pick
 from sim3d.ui.gfx.orbit import Array, Orbit, Pixel
 from sim3d.ui.gfx.pointer import Input, Key, Moved, Pointer, Pressed, Released, Scrolled
@@ -20,6 +21,7 @@ from sim3d.ui.presenters.pile.stage import Stage
 
 DRAG_AFTER = 9 / 720  # of the window's height; less is a click, and too short to tell a direction from
 PINCHES = {"Light": 0.25, "Firm": 1.0, "Hard": 3.0}  # times the game's usual
+KEEPS_HOLD = 0.4  # of its length: a piece drawn this far would droop, so a free hand holds it with the button up
 KEY_TURN_DEG, WHEEL_TURN_DEG = 15, 5
 
 
@@ -34,8 +36,11 @@ class Fingers(ABC):
         self.rail: Rail | None = None  # while a piece is in the hand
         self.turn_deg = 0.0
         self.pinch = "Firm"
+        self.free = False  # the hand that holds the piece
+        self._left: Pixel | None = None  # where the button came up, on a piece that is still held half out
         self._grip: tuple[int, Array] | None = None  # the piece and the point on it, until the button is let go
         self._down = False  # the button, and it is ours
+        self._clicked = False  # it went down with the piece already in the hand
         self._next_tap: tuple[Hit, bool] | None = None  # a click that came while the last move was still going
         self._sent: Aim | None = None
         self._warned: tuple[int, int] | None = None  # a turn, and a piece that a helped seat was warned off
@@ -44,21 +49,25 @@ class Fingers(ABC):
     @property
     def phase(self) -> Phase | None:
         """Of the piece in the hand."""
-        if self.rail is None:
+        if not self._showing.steering:
             return None
         return self._showing.snapshot.phase if self._showing.snapshot else Phase.PULLING
 
     def hit(self, at: Pixel) -> Hit | None:
         """Sushi is rounded, and shows its neighbour past the corner of its box. So the cores are tried first."""
-        frame, size, eye, ray = self._stage.frame, self._stage.size, self._orbit.eye, self._orbit.ray(at)
-        return pick(frame, (size[0] * 0.92, size[1] * 0.9, size[2]), eye, ray) or pick(frame, size, eye, ray)
+        frame, size, eye, ray = self._stage.frame, self._stage.sizes, self._orbit.eye, self._orbit.ray(at)
+        return pick(frame, size * (0.92, 0.9, 1), eye, ray) or pick(frame, size, eye, ray)
+
+    def size_of(self, piece: int) -> Vector:
+        x, y, z = self._stage.sizes[piece].tolist()
+        return x, y, z
 
     def handle_of(self, piece: int) -> Handle:
         return self._showing.layout.handles.get(piece) or Handle("A piece", "That piece is not in play.")
 
     def strain_line(self) -> tuple[Pixel, Pixel] | None:
         """From where the piece is gripped to the pointer."""
-        if self.phase is not Phase.PULLING or self._grip is None:
+        if self.phase is not Phase.PULLING or self._grip is None or self._left:
             return None
         row = self._stage.frame[[self._grip[0]]]
         x, y = self._orbit.project(row[0, :3] + self._grip[1] @ axes_of(row)[0])
@@ -67,7 +76,9 @@ class Fingers(ABC):
     def handle(self, event: Input) -> bool:
         if self.phase in (Phase.RISING, Phase.HOVERING):
             return self._carry(event)
-        if isinstance(event, Pressed) and event.button == "left" and (hit := self.hit(event.at)):
+        if isinstance(event, Pressed) and event.button == "left" and self._left and self.rail:
+            self.rail, self._left, self._down = self.rail.taken_up(self._left, event.at), None, True
+        elif isinstance(event, Pressed) and event.button == "left" and (hit := self.hit(event.at)):
             self._down, self.pressed = True, (hit, event.at)
         elif not self._down:
             return False
@@ -82,22 +93,29 @@ class Fingers(ABC):
 
     def let_go(self) -> None:
         """As if the button had come up, but with no click. A piece that is clear stays in the hand."""
-        if self.phase is Phase.PULLING and self.rail and self._grip:
-            self._steer(self.rail.aim(self._pointer.at, release=True))
-        self._down, self.pressed, self._grip = False, None, None
+        rail, at, self._down, self.pressed = self.rail, self._pointer.at, False, None
+        if self.phase is Phase.PULLING and rail and self._grip and not self._left:
+            keeps = self.free and abs(rail.travel(at)) > KEEPS_HOLD * self._stage.sizes[self._grip[0], 0]
+            self._steer(rail.aim(at, release=not keeps))
+            self._left, self._grip = (at, self._grip) if keeps else (None, None)
+
+    @property
+    def half_out(self) -> bool:
+        """The piece is held in the pile, with the button up."""
+        return self._left is not None and self.phase is Phase.PULLING
 
     def update(self) -> None:
         """A press or a click made while the last move was ending takes effect now, unless the turn has passed."""
         if not self._showing.waiting:
             if self.rail and self._turn != self._showing.turn:
                 self.pressed = self._next_tap = None
-            self.rail = self._grip = None
+            self.rail = self._grip = self._left = None
             if self._next_tap:
                 self._tap(*self._next_tap)
                 self._next_tap = None
         self._begin_drag(self._pointer.at)
-        if self.phase is Phase.PULLING and self.rail and self._grip:
-            self._steer(self.rail.aim(self._pointer.at))
+        if self.phase is Phase.PULLING and self.rail and self._grip and not self._left:
+            self._steer(self.rail.aim(self._pointer.at, free=self.free))
         elif self.phase is Phase.HOVERING:
             self._steer(self._hover_aim(self._pointer.at))
 
@@ -116,7 +134,7 @@ class Fingers(ABC):
             firmly = shift or (handle.felt is not None and not handle.felt.loose)
             if tap := handle.firm_tap if firmly else handle.tap:
                 self._showing.order(tap)
-            elif handle.drag and is_uncovered(self._stage.frame, self._stage.size, hit.piece):
+            elif handle.drag and is_uncovered(self._stage.frame, self._stage.sizes, hit.piece):
                 x, y = self._pointer.at
                 self._take(hit, handle.drag, (x, y), (x + 1, y))
             else:
@@ -150,13 +168,19 @@ class Fingers(ABC):
 
     def _take(self, hit: Hit, drag: Guided, start: Pixel, at: Pixel) -> None:
         frame, layout = self._stage.frame, self._showing.layout
-        self.rail = choose_rail(frame, self._stage.size, hit, self._orbit, start, at, lengthwise=bool(layout.pinch_n))
+        self.rail = choose_rail(
+            frame, self.size_of(hit.piece), hit, self._orbit, start, at, lengthwise=bool(layout.pinch_n)
+        )
         if layout.pinch_n:
             pinch_n = round(layout.pinch_n * PINCHES[self.pinch], 3)
             drag = replace(drag, pinch_n=pinch_n, grip_mm=self.grip_mm(hit))
         self._grip = (hit.piece, axes_of(frame)[hit.piece] @ (hit.point - frame[hit.piece, :3]))
         self.turn_deg, self._turn, self._sent = 0.0, self._showing.turn, self.rail.aim(at)
-        self._showing.order(drag, self._sent)
+        self._showing.order(self._by_hand(drag), self._sent)
+
+    def _by_hand(self, drag: Guided) -> Guided:
+        """The move, as this seat's hand makes it."""
+        return drag
 
     def _carry(self, event: Input) -> bool:
         """A piece that is clear stays in the hand, button or no button, until it is put on a spot."""
@@ -166,25 +190,25 @@ class Fingers(ABC):
         elif isinstance(event, Key) and event.name in ("q", "e"):
             self.turn_deg += KEY_TURN_DEG * (1 if event.name == "q" else -1)
         elif isinstance(event, Pressed) and event.button == "left" and hovering and self._may_press(event.at):
-            self._down = True
+            self._down = self._clicked = True
         elif isinstance(event, Released) and event.button == "left" and self._down:
-            self._down = False
+            clicked, self._down, self._clicked = self._clicked, False, False
             if hovering and not event.cancelled:
-                self._set_down(event.at)
+                self._set_down(event.at, clicked)
         else:
             return False
         return True
 
     @abstractmethod
-    def _hover_aim(self, at: Pixel, release: bool = False) -> Aim: ...
+    def _hover_aim(self, at: Pixel) -> Aim: ...
 
     @abstractmethod
     def _may_press(self, at: Pixel) -> bool:
         """With a piece in the hand, whether a press there is meant for it, and not for the camera."""
 
     @abstractmethod
-    def _set_down(self, at: Pixel) -> None:
-        """Or say why not."""
+    def _set_down(self, at: Pixel, clicked: bool) -> None:
+        """Or say why not. Unless it was `clicked`, the button has only come up at the end of the pull."""
 
     def _steer(self, aim: Aim) -> None:
         if aim != self._sent:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sim3d.families.stacking.events import Felt
-from sim3d.physics.steering import Spot
+from sim3d.physics.steering import Outlook, Spot
 from sim3d.piles.film import as_frame, axes_of
 from sim3d.piles.scene import Topping
 from sim3d.ui.gfx import palette
@@ -15,6 +15,13 @@ from sim3d.ui.gfx.icons import BAR, CROSS, STAR, TICK
 from sim3d.ui.gfx.orbit import Orbit
 from sim3d.ui.hud import MARGIN
 from sim3d.ui.presenters.pile.stage import Stage
+
+_OUTLOOKS = {
+    Outlook.RESTS: palette.GREEN,
+    Outlook.DOUBTFUL: palette.GOLD,
+    Outlook.FALLS: palette.ALARM,
+    Outlook.REFUSED: palette.ALARM,
+}
 
 
 def draw_menu_tags(canvas: Canvas, toppings: Sequence[Topping], die: str | None, with_die: bool) -> None:
@@ -40,15 +47,15 @@ def draw_menu_tags(canvas: Canvas, toppings: Sequence[Topping], die: str | None,
 
 
 def draw_outline(canvas: Canvas, stage: Stage, orbit: Orbit, piece: int, colour: str) -> None:
-    hull = outline(orbit.project(showing_corners(stage.frame, stage.size, piece, orbit.eye)))
+    hull = outline(orbit.project(showing_corners(stage.frame, stage.sizes, piece, orbit.eye)))
     canvas.stroke([*hull, hull[0]], colour, 3)
 
 
 def draw_mark(canvas: Canvas, stage: Stage, orbit: Orbit, piece: int, felt: Felt | None, safe: bool) -> None:
     """On the end that faces the camera: a star if it is safe, how it felt, or a dot if it may be taken."""
-    along = axes_of(stage.frame[[piece]])[0, 0] * stage.size[0] / 2
+    along = axes_of(stage.frame[[piece]])[0, 0] * stage.sizes[piece, 0] / 2
     end = stage.frame[piece, :3] - along * np.sign(along @ orbit.axes[2])
-    seen = pick(stage.frame, stage.size, orbit.eye, end - orbit.eye)
+    seen = pick(stage.frame, stage.sizes, orbit.eye, end - orbit.eye)
     if seen and seen.piece != piece:  # a mark on whatever hides it would mislead
         return
     x, y = canvas.to_points(tuple(orbit.project(end)))
@@ -64,8 +71,19 @@ def draw_mark(canvas: Canvas, stage: Stage, orbit: Orbit, piece: int, felt: Felt
     canvas.icon(icon, x, y + 4, 14, palette.INK)
 
 
-def draw_spots(canvas: Canvas, stage: Stage, orbit: Orbit, spots: Sequence[Spot], over: str | None) -> None:
+def draw_spots(canvas: Canvas, stage: Stage, orbit: Orbit, piece: int, spots: Sequence[Spot], over: str | None) -> None:
     """The top of each ghost, which is what to point at."""
     for spot in sorted(spots, key=lambda spot: spot.name == over):
-        hull = outline(orbit.project(corners_of(as_frame([spot.pose]), stage.size)[0, 1::2]))
-        canvas.stroke([*hull, hull[0]], *((palette.GREEN, 3) if spot.name == over else ("#fbf1dcc0", 1.5)))
+        hull = outline(orbit.project(corners_of(as_frame([spot.pose]), stage.sizes[piece])[0, 1::2]))
+        marked = spot.name == over or spot.outlook is not Outlook.RESTS
+        canvas.stroke([*hull, hull[0]], *((_OUTLOOKS[spot.outlook], 3) if marked else ("#fbf1dcc0", 1.5)))
+
+
+def draw_plumb_line(canvas: Canvas, stage: Stage, orbit: Orbit, piece: int) -> None:
+    """From a carried piece to whatever is beneath it, which tells its depth."""
+    at, others = stage.frame[piece, :3], np.arange(len(stage.frame)) != piece
+    hit = pick(stage.frame[others], stage.sizes[others], at, np.array([0.0, 0.0, -1.0]))
+    ends = orbit.project(np.array([at - (0, 0, stage.sizes[piece, 2] / 2), hit.point if hit else at * (1, 1, 0)]))
+    top, foot = ((x, y) for x, y in ends.tolist())
+    canvas.stroke([top, foot], "#fbf1dc90", 1.5)
+    canvas.dot(*canvas.to_points(foot), 4, palette.CREAM, palette.INK)

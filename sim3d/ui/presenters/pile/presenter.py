@@ -9,14 +9,15 @@ from typing import ClassVar
 
 from sim3d.core.events import Event
 from sim3d.families.stacking.events import Opened, Rolled
-from sim3d.physics.steering import Phase
-from sim3d.piles.film import as_frame
+from sim3d.physics.steering import Phase, Snapshot
+from sim3d.piles.film import FRAMES_PER_S, as_frame, blend
+from sim3d.piles.geometry import MM
 from sim3d.replay.noises import loudest
 from sim3d.replay.pile import PileReplay
 from sim3d.ui import hud
 from sim3d.ui.app import App, Finale
 from sim3d.ui.gfx import palette
-from sim3d.ui.gfx.boxes import Hit
+from sim3d.ui.gfx.boxes import Hit, corners_of
 from sim3d.ui.gfx.canvas import Box, Canvas
 from sim3d.ui.gfx.menu_sheet import MenuSheet
 from sim3d.ui.gfx.pointer import Input, Key, Pressed
@@ -32,6 +33,8 @@ from sim3d.ui.session import Session
 READ_DIE_S = 0.35  # the die lies still this long before the game goes on
 OPENING_S = 0.8
 LOG_LINES = 4
+SLOW_MOTION = 0.25
+DRAGGING = 1 * MM
 
 _HINTS = {
     Phase.PULLING: "Keep dragging until the piece is clear",
@@ -64,6 +67,9 @@ class StackingPresenter(PilePresenter):
         self._openings: deque[Opened] = deque()  # still to be shown, before any roll
         self._opening_s = self._roll_s = self._roll_heading = 0.0
         self._show_loads = self._was_waiting = False
+        self._again: tuple[list[Snapshot], float] | None = None  # a near miss that is being shown, and the frame
+        self._close_call: list[Snapshot] = []  # the latest, which is kept for a turn or two
+        self._close_on = 0
 
     @abstractmethod
     def _goes_up(self) -> bool:
@@ -72,7 +78,7 @@ class StackingPresenter(PilePresenter):
     @property
     def ready(self) -> bool:
         """A person may take hold of a piece."""
-        return self.seat is not None and not (self._rolls or self._openings or self.paused)
+        return self.seat is not None and not (self._rolls or self._openings or self.paused or self._again)
 
     @property
     def seat(self) -> int | None:
@@ -106,7 +112,11 @@ class StackingPresenter(PilePresenter):
 
     def handle(self, event: Input) -> bool:
         showing = self.showing
-        if event == Key("space"):
+        if self._again and isinstance(event, Key | Pressed):
+            self._again = None
+        elif event == Key("r") and self._close_call and not showing.waiting:
+            self._again, self.notice_s = (self._close_call, 0.0), 0
+        elif event == Key("space"):
             showing.skipping = not showing.persons_turn
             self._skip_rolls()
         elif isinstance(event, Key) and event.name in ("1", "2", "3"):
@@ -128,6 +138,12 @@ class StackingPresenter(PilePresenter):
         self._was_waiting = showing.waiting
         if self._frozen:
             return
+        if self._again:
+            shots, frame = self._again
+            stage.show(blend(shots[int(frame)].frame, shots[int(frame) + 1].frame, frame % 1))
+            frame += seconds * FRAMES_PER_S * SLOW_MOTION
+            self._again = (shots, frame) if frame < len(shots) - 1 else None
+            return
         if self._openings:
             self._show_opening(seconds)
         elif self._rolls:
@@ -145,8 +161,14 @@ class StackingPresenter(PilePresenter):
         stage.show_loads(pile.loads if self._show_loads else ())
         carrying = self.fingers.phase in (Phase.RISING, Phase.HOVERING, Phase.PLACING)
         self._camera.frame(layout.radius_mm, layout.pitch_deg)
-        self._camera.follow(snapshot, carrying and self._goes_up())
+        goes_up = snapshot and carrying and showing.calm and self._goes_up()
+        self._camera.follow(snapshot, pile.poses[snapshot.piece].at[2] if snapshot and goes_up else None)
         self._listen()
+        if showing.near_miss and showing.near_miss is not self._close_call:
+            self._close_call, self._close_on = showing.near_miss, showing.turn
+            self.say("That was close. R shows it again, slowly.")
+        elif showing.turn > self._close_on + len(self.session.players):
+            self._close_call = []
 
     def _told(self, event: Event) -> str:
         return f"{self.session.players[event.seat].name} {event}"
@@ -244,6 +266,12 @@ class StackingPresenter(PilePresenter):
         showing = self.showing
         if showing.snapshot and showing.snapshot.fallen:
             return "Down it comes"
+        if self._again:
+            return "In slow motion     Any key: go on"
+        if self.fingers.phase is Phase.PULLING and showing.sway > DRAGGING:
+            return "It is dragging the tower! Stop, and ease it back"
+        if self.fingers.half_out:
+            return "You still hold it. Press and drag to go on, or to push it back"
         if not showing.persons_turn:
             return "Skipping…" if showing.skipping else "Space: skip this turn"
         return _HINTS[self.fingers.phase] if self.fingers.phase else self._invitation()
@@ -267,6 +295,8 @@ class StackingPresenter(PilePresenter):
     def _draw_on_pieces(self, canvas: Canvas) -> None:
         showing, stage, orbit, fingers = self.showing, self.stage, self.app.orbit, self.fingers
         snapshot = showing.snapshot
+        if self._again:
+            return
         if (snapshot is None or (snapshot.tap and not snapshot.fallen)) and not self._rolls:
             allowed = [piece for piece, handle in showing.layout.handles.items() if not handle.refusal]
             few = 2 * len(allowed) < len(stage.frame) and self.tags and not showing.layout.menu
@@ -280,9 +310,14 @@ class StackingPresenter(PilePresenter):
                 canvas, stage, orbit, snapshot.piece, palette.seat_colour(self.session.players[showing.seat].colour)
             )
         if snapshot and fingers.phase is Phase.HOVERING:
-            marks.draw_spots(canvas, stage, orbit, snapshot.spots, snapshot.over)
+            marks.draw_spots(canvas, stage, orbit, snapshot.piece, snapshot.spots, snapshot.over)
+            marks.draw_plumb_line(canvas, stage, orbit, snapshot.piece)
         if snapshot and (line := fingers.strain_line()):
-            strain = min(snapshot.strain / 6, 1.0)
+            if fingers.free and (rail := fingers.rail):  # what straight is
+                way = rail.on_screen / (rail.on_screen @ rail.on_screen)
+                ends = (rail.pressed + way * (metres - rail.before) for metres in (0, 1.3 * stage.size[0]))
+                canvas.stroke([(x, y) for x, y in ends], "#fbf1dc80", 2)
+            strain = min(max(snapshot.strain / 6, showing.sway / DRAGGING / 2), 1.0)
             colour = palette.GREEN if strain < 0.2 else palette.GOLD if strain < 0.6 else palette.ALARM
             canvas.stroke(line, colour, 2.5 + round(4 * strain))
             canvas.dot(*canvas.to_points(line[0]), 5, colour, palette.INK)
@@ -294,6 +329,7 @@ class StackingPresenter(PilePresenter):
             handle = fingers.handle_of(hit.piece)
             marks.draw_outline(canvas, stage, orbit, hit.piece, palette.ALARM if handle.refusal else palette.CREAM)
             advice = handle.refusal or (_ADVICE[handle.felt.feel] if handle.felt else self._advice(hit))
-            x, y = canvas.to_points(at)
+            corners = orbit.project(corners_of(stage.frame[[hit.piece]], stage.sizes[hit.piece])[0])
+            x, y = canvas.to_points((at[0], corners[:, 1].min()))  # clear above it, so that it is never covered
             text = f"{handle.label}. {advice}" if advice else handle.label
-            hud.draw_tag(canvas, text, x + 26, y - 26, palette.ALARM if handle.refusal else palette.CREAM)
+            hud.draw_tag(canvas, text, x + 26, y - 22, palette.ALARM if handle.refusal else palette.CREAM)

@@ -8,8 +8,10 @@ from panda3d.core import CardMaker, LMatrix4f, LQuaternionf, NodePath, Transpare
 
 from sim3d.physics.steering import STICK, Spot
 from sim3d.piles.film import Frame, as_frame
+from sim3d.piles.footprints import gaps
 from sim3d.piles.geometry import Pose
-from sim3d.piles.pile import Pile
+from sim3d.piles.meshes import MESH_SIZE
+from sim3d.piles.pile import Pile, sizes_of
 from sim3d.piles.scene import Scene, TableSpec
 from sim3d.ui.gfx import assets
 from sim3d.ui.gfx.boxes import corners_of
@@ -26,21 +28,21 @@ _UNSEEN = 5e-5  # metres, or parts of a quaternion: a change this small is not w
 
 class Stage:
     def __init__(self, world: NodePath, scene: Scene, pile: Pile) -> None:
-        self.scene, self.size = scene, scene.size
+        self.scene, self.size, self.sizes = scene, scene.size, sizes_of(scene, pile)
         self.frame = as_frame(pile.poses)
         board = math.hypot(*scene.table.board_mm) / 2000 / 0.29 * (scene.table.board_mm != TableSpec.board_mm)
-        self.scale = max(self.size[0] / assets.MESH_SIZE[0], self.height / 0.45, self.radius / 0.3, board)
+        self.scale = max(self.size[0] / MESH_SIZE[0], self.height / 0.45, self.radius / 0.3, board)
         self.changed = True
         self._root = world.attach_new_node("stage")
         self._root.set_shader_input("to_held", NOWHERE)
         self._room = Room(self._root, scene, self.scale)
-        self._stretch = tuple(side / modelled for side, modelled in zip(self.size, assets.MESH_SIZE, strict=True))
+        self._stretches = (self.sizes / MESH_SIZE).tolist()
         self._toppings = [scene.topping_of(letter).name for letter in pile.toppings]
         self._pieces = [self._root.attach_new_node("piece") for _ in pile.toppings]
-        for node, topping, row in zip(self._pieces, self._toppings, self.frame, strict=True):
-            dress(node, topping)
-            node.set_scale(*self._stretch)
-            _place(node, row)
+        for piece, node in enumerate(self._pieces):
+            dress(node, self._toppings[piece])
+            node.set_scale(*self._stretches[piece])
+            _place(node, self.frame[piece])
         self._tints: Mapping[int, Tint] = {}
         self._ghosts = self._root.attach_new_node("ghosts")
         self._ghosts.set_shader(assets.shader("piece"))
@@ -61,11 +63,11 @@ class Stage:
 
     @property
     def height(self) -> float:
-        return float(self.frame[:, 2].max(initial=0)) + self.size[2] / 2
+        return float((self.frame[:, 2] + self.sizes[:, 2] / 2).max(initial=self.size[2] / 2))
 
     @property
     def radius(self) -> float:
-        return float(np.linalg.norm(self.frame[:, :2], axis=1).max(initial=0)) + self.size[0] / 2
+        return float((np.linalg.norm(self.frame[:, :2], axis=1) + self.sizes[:, 0] / 2).max(initial=self.size[0] / 2))
 
     def show(self, frame: Frame) -> None:
         moved = np.flatnonzero(np.abs(frame - self.frame).max(axis=1, initial=0) > _UNSEEN)
@@ -97,6 +99,18 @@ class Stage:
                     node.clear_texture()
             self._tints, self.changed = tints, True
 
+    def shade_layers(self) -> None:
+        """Darken what lies under other pieces, since at light quality they cast no shadows on each other."""
+        if not self.changed:
+            return
+        rise = (self.frame[None, :, 2] - self.frame[:, None, 2]) / self.size[2]
+        close = gaps(self.frame, self.frame, self.sizes) < self.size[1] / 2
+        for node, depth in zip(
+            self._pieces, np.where(close & (rise < 2.5), rise, 0).max(axis=1, initial=0), strict=True
+        ):
+            light = 1 - 0.26 * round(depth) if self.height < 8 * self.size[2] else 1
+            node.set_color_scale(light, light, light, 1)
+
     def open(self, piece: int, share: float, wasabi: bool) -> None:
         open_piece(self._pieces[piece], share, wasabi, lift=0.011)
         self.changed = True
@@ -120,7 +134,7 @@ class Stage:
         """Show a ghost of a hovering piece on each spot, and its shadow on what is beneath it."""
         to_held = NOWHERE
         if piece is not None and shading:
-            to_held = self._root.get_mat(self._pieces[piece]) * LMatrix4f.scale_mat(*(2 / s for s in assets.MESH_SIZE))
+            to_held = self._root.get_mat(self._pieces[piece]) * LMatrix4f.scale_mat(*(2 / s for s in MESH_SIZE))
         self._root.set_shader_input("to_held", to_held)
         wanted = (piece, as_frame([spot.pose for spot in spots]).round(4).tolist(), over)
         if wanted != self._ghosts_shown:
@@ -128,7 +142,7 @@ class Stage:
             self._ghosts.get_children().detach()
             for spot in spots:
                 ghost = assets.piece_mesh(self._toppings[piece or 0]).find("light").copy_to(self._ghosts)
-                ghost.set_scale(*self._stretch)
+                ghost.set_scale(*self._stretches[piece or 0])
                 ghost.set_color_scale(2, 2, 2, 0.6 if spot.name == over else 0.28)
         for ghost, row in zip(self._ghosts.get_children(), as_frame([spot.pose for spot in spots]), strict=False):
             _place(ghost, row)
@@ -149,7 +163,7 @@ class Stage:
         self._room.light(
             self.frame[:, :3],
             eye,
-            np.concatenate([corners_of(self.frame, self.size), die, corners_of(self._stick_frame, STICK)]),
+            np.concatenate([corners_of(self.frame, self.sizes), die, corners_of(self._stick_frame, STICK)]),
         )
 
     def remove(self) -> None:

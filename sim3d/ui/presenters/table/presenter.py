@@ -3,7 +3,9 @@
 import math
 from collections import deque
 from collections.abc import Callable
+from typing import Any
 
+from panda3d.core import NodePath
 from PIL import Image
 
 from sim3d.core.game import EVERYBODY, NOBODY, Game, Setup
@@ -11,14 +13,14 @@ from sim3d.core.moves import Move
 from sim3d.core.recording import Recording
 from sim3d.families.table.card_game import CardGame
 from sim3d.families.table.moves import Throw
-from sim3d.families.table.replay import TableReplay
+from sim3d.families.table.replay import Moment, TableReplay
 from sim3d.families.table.spread import Target
 from sim3d.piles.geometry import MM
 from sim3d.ui import hud
-from sim3d.ui.app import App, Finale
+from sim3d.ui.app import App, Finale, Scenery
 from sim3d.ui.gfx import palette
 from sim3d.ui.gfx.canvas import Box, Canvas
-from sim3d.ui.gfx.orbit import Pixel
+from sim3d.ui.gfx.orbit import Orbit, Pixel, Viewpoint
 from sim3d.ui.gfx.pointer import Input, Key, Moved, Pressed, Released, Typed
 from sim3d.ui.gfx.sprites import can_draw
 from sim3d.ui.presenters.presenter import Presenter
@@ -74,6 +76,23 @@ class TablePresenter(Presenter):
         spread = moments[len(moments) * 2 // 3].spread(NOBODY, 0)
         paint_spread(image, spread)
         return spread.of_cards
+
+    @classmethod
+    def portray(
+        cls,
+        world: NodePath,
+        canvas: Canvas,
+        orbit: Orbit,
+        view_of: Callable[[int], Any],
+        viewer: int,
+        aimed: Callable[[Viewpoint], Viewpoint],
+    ) -> Scenery | None:
+        spread = Moment(view_of, None).spread(viewer, max(viewer, 0))
+        stage = TableStage(world, view_of(viewer).setup, spread, deal=False)
+        TableCamera(orbit, stage).fit(canvas, Box(10, 10, canvas.width - 20, canvas.height - 20))
+        orbit.jump(aimed(orbit.goal))
+        table_hud.draw_captions(canvas, orbit, stage)
+        return stage
 
     def __init__(self, app: App, session: Session) -> None:
         super().__init__(app, session)

@@ -4,6 +4,7 @@ from panda3d.core import LQuaternionf, NodePath, TransparencyAttrib
 
 from sim3d.families.table.spread import Fixture, Sushi
 from sim3d.piles.geometry import MM
+from sim3d.piles.meshes import MESH_SIZE
 from sim3d.piles.scene import Scene
 from sim3d.ui.gfx import assets, palette
 from sim3d.ui.gfx.menu_sheet import MenuSheet
@@ -28,7 +29,7 @@ class SushiProp(Prop):
         super().__init__(parent, rest, footprint_mm(piece), 6)
         self._tile = self.body.attach_new_node("tile")
         self._mesh = self.body.attach_new_node("sushi")
-        self._mesh.set_z(assets.MESH_SIZE[2] / 2)
+        self._mesh.set_z(MESH_SIZE[2] / 2)
         self._mesh.set_bin("fixed", 3000)  # after all that lies flat, and sorted by depth
         self._mesh.set_transparency(TransparencyAttrib.M_alpha)
         dress(self._mesh, piece.topping)

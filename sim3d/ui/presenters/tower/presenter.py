@@ -1,25 +1,31 @@
 """A game at a tower: pieces are tapped and pulled, and go to the spots on top."""
 
 import math
+from dataclasses import replace
+from functools import partial
 
-from sim3d.physics.steering import Aim, spot_under
+from sim3d.core.moves import Guided
+from sim3d.families.tower.moves import Drag
+from sim3d.physics.steering import Aim, Phase, spot_under
 from sim3d.piles.geometry import MM
 from sim3d.ui.gfx.orbit import Pixel
 from sim3d.ui.presenters.pile.fingers import Fingers
-from sim3d.ui.presenters.pile.grasp import hover_aim
+from sim3d.ui.presenters.pile.grasp import Carriage, hover_aim
 from sim3d.ui.presenters.pile.presenter import StackingPresenter
-from sim3d.ui.sheets import CAMERA_CONTROLS, GAME_CONTROLS
+from sim3d.ui.sheets import CAMERA_CONTROLS, GAME_CONTROLS, Choice
 
 CONTROLS = (
     ("Gold dots", "The pieces that you may take. 13a is layer 13 from the bottom; b is the middle"),
     ("Click a piece", "Tap it. A tick then marks it as loose, a bar as tight"),
     ("Click it again, or Shift-click", "Push it firmly. A tick means that it slides, a cross that it is stuck"),
-    ("Drag a piece", "Pull it out, lengthwise or sideways. A tight one comes best with a flick"),
-    ("Release or click on a ghost", "Set the piece down there"),
+    ("Drag a piece", "Pull it out along the line. A crooked pull levers the tower, and a quick one strays"),
+    ("Drag it back", "Ease a piece that drags back into its place. Then you may take another"),
+    ("Move, and click on a ghost", "Carry it up beside the tower, and set it down. Anywhere else, a click lets go"),
     ("Wheel, Q, E", "Turn the piece in your hand"),
     ("Drag elsewhere, WASD, arrows", "Orbit"),
     *CAMERA_CONTROLS,
     ("Space", "Skip a bot's turn, or the replay of a fall"),
+    ("R", "See a near miss again, slowly"),
     ("L", "Tint the pieces by their load: an aid that bots do not have"),
     *GAME_CONTROLS,
 )
@@ -27,21 +33,43 @@ CONTROLS = (
 
 class TowerFingers(Fingers):
     covered = "No more tapping: drag the piece out."
+    carriage: Carriage | None = None  # while a free hand carries
 
-    def _hover_aim(self, at: Pixel, release: bool = False) -> Aim:
-        assert self._showing.snapshot
-        return hover_aim(self._showing.snapshot.spots, self._stage.size, self._orbit, at, self.turn_deg, release)
+    def _by_hand(self, drag: Guided) -> Guided:
+        assert isinstance(drag, Drag)
+        self.free = not (self._showing.layout.pinch_n or self._showing.seat in self._showing.session.steady)
+        return replace(drag, free=self.free)
 
-    def _may_press(self, at: Pixel, turn_deg: float = 0) -> bool:
+    def update(self) -> None:
+        if (snapshot := self._showing.snapshot) and self.phase is Phase.HOVERING:
+            self.free = snapshot.free
+        else:
+            self.carriage = None
+        super().update()
+
+    def _hover_aim(self, at: Pixel) -> Aim:
+        snapshot, stage = self._showing.snapshot, self._stage
+        assert snapshot
+        if not snapshot.free:
+            return hover_aim(snapshot.spots, stage.size, self._orbit, at, self.turn_deg)
+        held = snapshot.frame[snapshot.piece, :3]
+        self.carriage = self.carriage or Carriage(held, self._orbit, at)
+        top = max(pose.at[2] for piece, pose in enumerate(self._showing.pile.poses) if piece != snapshot.piece)
+        return self.carriage.aim(held, top + stage.size[2] / 2, snapshot.spots, stage.size, at, self.turn_deg)
+
+    def _on_ghost(self, at: Pixel, turn_deg: float = 0) -> bool:
         assert self._showing.snapshot
         spots, aim = self._showing.snapshot.spots, self._hover_aim(at)
         point = (aim.x_mm * MM, aim.y_mm * MM, spots[0].pose.at[2])
         return spot_under(spots, point, spots[0].pose.yaw + math.radians(turn_deg), self._stage.size) is not None
 
-    def _set_down(self, at: Pixel) -> None:
-        if self._may_press(at, self.turn_deg):
-            self._steer(self._hover_aim(at, release=True))
-        elif self._may_press(at):
+    def _may_press(self, at: Pixel) -> bool:
+        return self.free or self._on_ghost(at)
+
+    def _set_down(self, at: Pixel, clicked: bool) -> None:
+        if clicked if self.free else self._on_ghost(at, self.turn_deg):
+            self._steer(replace(self._hover_aim(at), release=True))
+        elif not self.free and self._on_ghost(at):
             self._say("Turn the piece to lie along the ghost: wheel, Q or E.")
 
 
@@ -49,9 +77,34 @@ class TowerPresenter(StackingPresenter):
     controls, fingers_of, placing, tags = CONTROLS, TowerFingers, "Stack it on top", True
     aids = "stars on safe pieces, a steadied hand"
 
+    hands = True
+    fingers: TowerFingers
+
     def _goes_up(self) -> bool:
-        snapshot = self.showing.snapshot
+        snapshot, carriage = self.showing.snapshot, self.fingers.carriage
+        if snapshot and snapshot.free and snapshot.phase is Phase.HOVERING:
+            return bool(carriage and carriage.above)
         return bool(snapshot and snapshot.spots and snapshot.spots[0].on)  # or else it is bound for the table
+
+    def choices(self) -> list[Choice]:
+        seat, steady = self.showing.seat, self.session.steady
+        if (
+            seat is None
+            or not self.showing.persons_turn
+            or self.showing.layout.pinch_n
+            or self.session.players[seat].helped
+        ):
+            return []
+        change = partial(steady.symmetric_difference_update, [seat])
+        return [("Hand: steady" if seat in steady else "Hand: free", change)]
+
+    def _hint(self) -> str:
+        snapshot, carriage = self.showing.snapshot, self.fingers.carriage
+        if not (snapshot and carriage) or snapshot.fallen:
+            return super()._hint()
+        if not carriage.above:
+            return "Lift it up beside the tower, without hurrying     A click here would drop it"
+        return f"{'Click to set it down' if snapshot.over else 'Move it over a ghost'}     Wheel, Q, E: turn"
 
     def _invitation(self) -> str:
         if self.showing.safe:

@@ -1,0 +1,127 @@
+"""Odd Blocks: no two pieces are alike, and the stack goes as high as it will."""
+
+import itertools
+import math
+from dataclasses import replace
+from typing import Any, Self
+
+from sim3d.bots.odd import stack_by_eye, stack_with_care
+from sim3d.core.game import Setup
+from sim3d.core.moves import Move
+from sim3d.families.heap.game import HeapGame
+from sim3d.families.heap.moves import Put, Steer
+from sim3d.families.stacking.events import Deed, Handled, Loss
+from sim3d.piles.geometry import MM, Pose
+from sim3d.piles.odd_box import odd_blocks
+from sim3d.piles.pile import Outcome, lay_out
+from sim3d.piles.sight import Sighting
+from sim3d.system.chance import stream
+from sim3d.system.errors import BadInput
+
+OFF_CENTRE_MM = (-4, 0, 4)  # of the standard moves
+WAYS = 2 * len(OFF_CENTRE_MM) ** 2
+
+
+class OddBlocks(HeapGame):
+    id, title, japanese, scene = "odd-blocks", "Odd Blocks", "でこぼこタワー", "odd-blocks"
+    summary = "No two pieces are alike. Stack them as high as they will go."
+    minutes, for_children, unit = 6, True, "mm"
+    bots = {"novice": stack_by_eye, "expert": stack_with_care}  # noqa: RUF012
+    rules = """
+This game is our own. Every game has a new box of pieces: broad, tall, light and heavy. One lies in the middle as the
+base. On your turn, take any piece from the table, and set it down anywhere on the stack, pointing any way.
+
+You score the millimetres by which it makes the stack higher. Whoever brings anything down loses, and so does whoever
+leaves a piece askew on the stack. If every piece is stacked, the best score wins.
+
+Tall pieces score most, but are narrow. Broad and heavy ones are safest low down. Alone, play for the highest score.
+"""
+
+    @classmethod
+    def set_table(cls, setup: Setup, seed: int) -> Self:
+        """A scene that gives its pieces no sizes of their own gives only their places."""
+        pile = lay_out(setup.scene, seed)
+        if pile.blocks:
+            return super().set_table(setup, seed)
+        blocks = odd_blocks(setup.scene, len(pile.poses), stream(seed, "box"))
+        poses = (Pose((*at[:2], block.size[2] / 2), turn) for (at, turn), block in zip(pile.poses, blocks, strict=True))
+        pile = replace(pile, blocks=blocks, thicknesses=tuple(block.size[2] for block in blocks), poses=tuple(poses))
+        settled = setup.physics.settle(setup.scene, pile)
+        if settled.fell_s is not None:
+            raise BadInput("This game needs a scene whose pieces lie on the table, 75 mm apart or more.")
+        return cls(setup, pile.resting(settled))
+
+    def open(self, first: int) -> None:
+        self.look()
+        if not self.pieces or not self.pieces[0].layer or not self.supply():
+            raise BadInput("This game needs a scene whose first piece is the base, with others lying round it.")
+        super().open(first)
+
+    def top_mm(self, piece: Sighting) -> float:
+        return float(piece.z_mm + self.sizes[piece.number, 2] / 2 / MM)
+
+    def is_stacked(self, piece: Sighting) -> bool:
+        return bool(piece.layer and (piece.number == 0 or piece.z_mm > self.sizes[piece.number, 2] / 2 / MM + 1))
+
+    @property
+    def top(self) -> Sighting:
+        return max(filter(self.is_stacked, self.pieces), key=self.top_mm, default=self.pieces[0])
+
+    @property
+    def best_score(self) -> int:
+        return max(round(self.sizes[1:, 2].sum() / MM), 1)
+
+    def supply(self) -> list[Sighting]:
+        return [piece for piece in self.pieces if not self.untouchable(piece)]
+
+    def untouchable(self, piece: Sighting) -> str | None:
+        if piece.layer is None:
+            return "That one does not lie flat, and is out of play."
+        return "Take a piece from the table." if self.is_stacked(piece) else None
+
+    def landing(self, piece: Sighting) -> tuple[int, Sighting]:
+        return len(self.bearers(piece)) + 1, self.top
+
+    def bearers(self, piece: Sighting) -> frozenset[int]:
+        return frozenset(other.number for other in self.pieces if self.is_stacked(other))
+
+    def misplaced(self, piece: Sighting) -> str:
+        return "The piece must go on the stack."
+
+    def moves(self, seat: int) -> list[Move]:
+        return list(self.actions(seat).values())
+
+    def action_count(self) -> int:
+        return len(self.pieces) * WAYS
+
+    def actions(self, seat: int) -> dict[int, Move]:
+        """Each piece on the highest one, along it or across it."""
+        top = self.top
+        places = [(top.x_mm + dx, top.y_mm + dy) for dx in OFF_CENTRE_MM for dy in OFF_CENTRE_MM]
+        ways = list(itertools.product(places, (top.yaw_deg % 180, (top.yaw_deg + 90) % 180)))
+        return {
+            piece.number * WAYS + way: Put(piece.number, x, y, yaw)
+            for piece in self.supply()
+            for way, ((x, y), yaw) in enumerate(ways)
+        }
+
+    def judge(self, seat: int, move: Put | Steer, outcome: Outcome) -> None:
+        before, was_mm = self.pieces[move.piece], self.top_mm(self.top)
+        self.look()
+        after = self.pieces[move.piece]
+        if outcome.fell_s is not None:
+            self.tell(Handled(seat, Deed.MOVED, before.topping))
+            self.lose(seat, Loss.TOPPLED)
+        elif self.is_stacked(after):
+            self.award(seat, gain := max(math.floor(self.top_mm(self.top) + 0.5) - math.floor(was_mm + 0.5), 0))
+            self.say(seat, "stacked the {} for {} mm", before.topping, gain)
+            self.next_turn() if self.supply() else self.finish("Every piece was stacked")
+        elif after.layer is None:
+            self.lose(seat, Loss.ASKEW)
+        else:
+            self.mishaps += 1
+            self.missed(seat, before, outcome)
+
+    def describe(self) -> dict[str, Any]:
+        status, prompt = f"{self.top_mm(self.top):.0f} mm high", "Pick a piece, and set it on the stack"
+        return {"prompt": prompt, "status": status, "pitch_deg": 27.0, "radius_mm": 105.0}

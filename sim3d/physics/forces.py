@@ -1,0 +1,50 @@
+"""Finding a pile's contacts: from the stepped world, or by statics."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim3d.physics.contacts import Contacts
+from sim3d.physics.resting import watch
+from sim3d.physics.statics.flat import flat_pile
+from sim3d.physics.statics.programme import with_friction
+from sim3d.piles.film import FRAMES_PER_S
+from sim3d.piles.pile import Pile, weights_of
+from sim3d.piles.scene import Scene
+
+_TAKING_UP_S = 0.25  # in which the contacts of a rebuilt heap take up its weight
+
+
+def _weights_n(scene: Scene, pile: Pile) -> NDArray[np.float64]:
+    return weights_of(scene, pile) * scene.block.weight
+
+
+def stepped_contacts(scene: Scene, pile: Pile, seconds: float) -> Contacts:
+    """In the last step of leaving the pile alone for so long."""
+    _, islands = watch(scene, pile, lambda watcher: len(watcher.frames) <= round(seconds * FRAMES_PER_S))
+    rows = islands.forces()
+    islands.close()
+    return Contacts.of(rows, _weights_n(scene, pile).min(initial=np.inf))
+
+
+def static_contacts(scene: Scene, pile: Pile) -> Contacts | None:
+    """None if no forces can hold the pile as it lies."""
+    if not pile.poses:
+        return Contacts.none()
+    flat = flat_pile(scene, pile)
+    if flat and flat.bearing:
+        heights = flat.frame[flat.upper, 2] - flat.thicknesses[flat.upper] / 2
+        up = np.tile([0.0, 0.0, 1.0], (len(heights), 1))
+        rows = np.column_stack([flat.lower, flat.upper, flat.points, heights, up, up * flat.bearing.forces[:, None]])
+    elif (forces := (programme := with_friction(scene, pile)).forces()) is None:
+        return None
+    else:
+        touches = programme.touches
+        rows = np.column_stack([touches.lower, touches.upper, touches.points, touches.normals, forces])
+    rows[:, 8:] *= scene.block.weight
+    return Contacts.of(rows, _weights_n(scene, pile).min())
+
+
+def resting_contacts(scene: Scene, pile: Pile) -> Contacts:
+    """Rubble rests on edges and corners by margins too fine for statics, and so is stepped for a moment."""
+    found = static_contacts(scene, pile)
+    return stepped_contacts(scene, pile, _TAKING_UP_S) if found is None else found

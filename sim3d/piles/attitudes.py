@@ -1,0 +1,41 @@
+"""A box on its side, its end or its back is just another box that lies flat."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim3d.piles.film import Frame, as_poses, axes_of
+from sim3d.piles.geometry import FLAT, Quaternion, compose, inverse, turned
+
+# For +x, +y and +z upwards, and then for their opposites: the turn that takes z there, and the order of the sides then.
+_TURNS = [turned(pitch=math.pi / 2), turned(roll=-math.pi / 2), turned()]
+_TURNS += [turned(pitch=-math.pi / 2), turned(roll=math.pi / 2), turned(roll=math.pi)]
+_SIDES = np.array([(2, 1, 0), (0, 2, 1), (0, 1, 2)] * 2)
+_TOPPING_UP = 2
+
+Attitudes = dict[int, Quaternion]  # of the pieces that do not lie topping up
+
+
+def lie_square(frame: Frame) -> NDArray[np.bool_]:
+    """Which pieces have a face level."""
+    return np.asarray(np.abs(axes_of(frame)[:, :, 2]).max(axis=1) > math.cos(FLAT))
+
+
+def laid_flat(frame: Frame, sizes: NDArray[np.float64]) -> tuple[Frame, NDArray[np.float64], Attitudes]:
+    """The same boxes, with each one's thickness along whichever of its axes is most upright."""
+    heights = axes_of(frame)[:, :, 2]
+    ups = np.concatenate([heights, -heights], axis=1).argmax(axis=1)
+    attitudes = {piece: _TURNS[ups[piece]] for piece in np.flatnonzero(ups != _TOPPING_UP).tolist()}
+    return _turned(frame, attitudes), np.take_along_axis(sizes, _SIDES[ups], 1), attitudes
+
+
+def as_they_stood(frame: Frame, attitudes: Attitudes) -> Frame:
+    return _turned(frame, {piece: inverse(turn) for piece, turn in attitudes.items()})
+
+
+def _turned(frame: Frame, turns: Attitudes) -> Frame:
+    frame = frame.copy() if turns else frame
+    for piece, turn in turns.items():
+        frame[piece, 3:] = compose(as_poses(frame[[piece]])[0].turn, turn)
+    return frame

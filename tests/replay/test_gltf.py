@@ -1,0 +1,83 @@
+"""The file is read here by the specification, without the library that wrote it."""
+
+import json
+import struct
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation, Slerp
+
+import sim3d
+from sim3d.replay.gltf_export import glb_of
+from sim3d.replay.opening import read_replay
+from tests.shell import sushi
+
+CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]) / 2
+
+
+class Glb:
+    def __init__(self, content):
+        magic, version, length, text_length = struct.unpack("<4sIII", content[:16])
+        assert (magic, version, length) == (b"glTF", 2, len(content))
+        self.json, self.binary = json.loads(content[20 : 20 + text_length]), content[28 + text_length :]
+
+    def read(self, index):
+        accessor = self.json["accessors"][index]
+        start, width = self.json["bufferViews"][accessor["bufferView"]]["byteOffset"], accessor["type"][-1]
+        width = int(width) if width.isdigit() else 1
+        return np.frombuffer(self.binary, "<f4", accessor["count"] * width, start).reshape(-1, width).astype(float)
+
+    def track(self, node, path):
+        (animation,) = self.json["animations"]
+        (channel,) = [each for each in animation["channels"] if each["target"] == {"node": node, "path": path}]
+        sampler = animation["samplers"][channel["sampler"]]
+        return self.read(sampler["input"])[:, 0], self.read(sampler["output"])
+
+    def box(self, node):
+        """The corners of its mesh, as it is scaled."""
+        node = self.json["nodes"][node]
+        points = np.vstack(
+            [self.read(p["attributes"]["POSITION"]) for p in self.json["meshes"][node["mesh"]]["primitives"]]
+        )
+        return (CORNERS * np.ptp(points, axis=0) + (points.min(axis=0) + points.max(axis=0)) / 2) * node["scale"]
+
+    def corners(self, node, times):
+        (when, places), (turned, turns) = self.track(node, "translation"), self.track(node, "rotation")
+        centres = np.column_stack([np.interp(times, when, axis) for axis in places.T])
+        matrices = Slerp(turned, Rotation.from_quat(turns))(times.clip(max=turned[-1])).as_matrix()
+        return centres[:, None] + self.box(node) @ matrices.transpose(0, 2, 1)
+
+
+@pytest.fixture
+def fall(tmp_path):
+    pieces = [{"at_mm": (14 * n, 3 * n, 6 + 12 * n), "turn_deg": (0, 0, 25 * n)} for n in range(5)]
+    run = sim3d.simulate({"pieces": {"wooden": True}, "piece": pieces}, 1, physics="full")
+    run.save(tmp_path / "fall.sushi")
+    assert run.fell
+    return run
+
+
+def test_every_corner_is_within_a_tenth_of_a_millimetre_in_metres_with_y_up(fall, tmp_path):
+    assert sushi("replay", "fall.sushi", "--export", "fall.glb", cwd=tmp_path).returncode == 0
+    glb = Glb((tmp_path / "fall.glb").read_bytes())
+    for piece, size_mm in enumerate(fall.sizes_mm):
+        turns = Rotation.from_quat(fall.quaternions[:, piece]).as_matrix().transpose(0, 2, 1)
+        x, y, z = (fall.positions_mm[:, piece, None] + (CORNERS * size_mm) @ turns).transpose(2, 0, 1) / 1000
+        wanted, found = np.stack([x, z, -y], axis=2), glb.corners(piece, fall.times_s)
+        assert np.linalg.norm(wanted[:, :, None] - found[:, None], axis=3).min(axis=2).max() < 1e-4
+    assert (glb.box(5) + glb.json["nodes"][5]["translation"])[:, 1].max() == pytest.approx(0, abs=1e-7)
+
+
+def test_a_stretch_of_the_replay_begins_at_nought(fall, tmp_path):
+    times, places = Glb(glb_of(read_replay(tmp_path / "fall.sushi"), 0.1, 0.3)).track(4, "translation")
+    assert times[[0, -1]] == pytest.approx([0, 0.2])
+    assert places[[0, -1], 1] * 1000 == pytest.approx(fall.positions_mm[[6, 18], 4, 2], abs=0.01)
+
+
+def test_pieces_wear_their_toppings_and_a_pile_at_rest_costs_few_keys(tmp_path):
+    sim3d.simulate({"tower": {"layers": ["TQT", "EQT"]}}, 3).save(tmp_path / "still.sushi")
+    glb = Glb(glb_of(read_replay(tmp_path / "still.sushi")))
+    names = [glb.json["meshes"][node["mesh"]]["name"] for node in glb.json["nodes"]]
+    assert names == ["tuna", "squid", "tuna", "egg", "squid", "tuna", "board"]
+    assert len(glb.json["meshes"]) == 4
+    assert len(glb.track(5, "translation")[0]) <= 3
