@@ -45,13 +45,26 @@ class _Prospect:
     promise: float  # how likely it seems to be loose, and worth having
 
 
+def _leverage(view: TowerView, piece: SeenPiece) -> float:
+    """If the piece is tight, its friction's moment on the weakest face beneath, over what would tip that face."""
+    scene, layer, middle = view.setup.scene.pieces, piece.slot.layer, piece.slot.place == "b"
+    _, width, thickness = scene.size_mm
+    above = [sum(row.count("#") for row in view.layers[face:]) for face in range(layer + 1)]
+    force = 2 * scene.friction * above[layer] / view.layers[layer - 1].count("#")
+    narrow = range(layer - middle, 0, -2)  # the layers that lie across the pull
+    half_widths = {face: width * (1.5 if view.layers[face - 1][::2] == "##" else 0.5) for face in narrow}
+    tips = (force * (layer - face) * thickness / (above[face] * half) for face, half in half_widths.items())
+    return max(tips, default=0) + 2 / above[layer]  # and a light top is simply taken along
+
+
 class Expert:
     """Searches the ideal game for the pieces worth having, and feels for a loose one among them. With none, it eases
     tight ones, pushing back any that drags. Last of all it flicks the one that imagined towers best survive."""
 
     SAFE_MM = 3.0  # a smaller margin is gone in the sway of the pull
     LIGHT_TAPS = 9
-    FREE_MM = 1.0  # a piece that a light tap moves less than this has something resting on it
+    EASES_BELOW = 1.0  # of leverage
+    SHUNS_TURNS = 6  # a piece that has dragged
     TRIED = 4  # tight pieces, in its imagination
 
     def __init__(self, foresight: float = 0.25, tries: int = 6, top_speed: float = MAX_PULL_MM_S) -> None:
@@ -71,19 +84,22 @@ class Expert:
         light = {tap.piece: tap for tap in view.taps if not tap.firm}
         slips = {tap.piece: tap.slip_mm if tap.loose else -1.0 for tap in view.taps}
         uneased = [piece for piece in pieces if self._eased_on_turn.get(piece.number) != turn]
-        may_ease = uneased and view.tries < MAX_TRIES - 1 and not (sticks or view.committed)
-        gave = [piece for piece in (uneased if may_ease else pieces) if slips.get(piece.number, 0) > 0]
-        if gave and (sticks or may_ease):
+        gave = [piece for piece in uneased if slips.get(piece.number, 0) > 0]
+        may_ease = view.tries < MAX_TRIES - 1 and not view.committed
+        if gave and may_ease:
             return self._ease(view, moves, gave[0])
+        pieces.sort(key=lambda piece: _leverage(view, piece) - 4 * self._desire(view, piece))
         if len(pieces) > 1 and view.tries < MAX_TAPS:
-            if (untapped := [p for p in pieces if p.number not in light]) and len(light) < self.LIGHT_TAPS:
+            untapped = [p for p in uneased if p.number not in light]
+            if untapped and len(light) < self.LIGHT_TAPS:
                 return Tap(untapped[0].slot)
             pushed = {tap.piece for tap in view.taps if tap.firm}
-            if (unpushed := [p for p in pieces if p.number not in pushed]) and sticks:
+            if unpushed := [p for p in pieces if p.number not in pushed]:
                 return Tap(unpushed[0].slot, firm=True)
-        if may_ease:  # a pull that can be stopped tells more than a firm tap
-            return self._ease(view, moves, min(uneased, key=lambda piece: self._resistance(view, piece)))
-        pieces.sort(key=lambda piece: (slips.get(piece.number, 0) <= 0, self._resistance(view, piece)))
+        fresh = [p for p in pieces if turn - self._eased_on_turn.get(p.number, -99) > self.SHUNS_TURNS]
+        if may_ease and fresh and not sticks and _leverage(view, fresh[0]) < self.EASES_BELOW:
+            return self._ease(view, moves, fresh[0])
+        pieces.sort(key=lambda piece: slips.get(piece.number, 0) <= 0)
         pulls = [self._pull(view, moves, piece, self._top_speed) for piece in pieces[: self.TRIED]]
         if len(pulls) == 1 or self._tries < 1 or sticks:  # which statics cannot judge
             return pulls[0]
@@ -95,14 +111,6 @@ class Expert:
         self._eased_on_turn[piece.number] = view.turns.begun
         pull = self._pull(view, moves, piece, min(STANDARD_MM_S, self._top_speed))
         return replace(pull, wary=not view.setup.options.get("chopsticks"))
-
-    def _resistance(self, view: TowerView, piece: SeenPiece) -> float:
-        """A guess at the share of its layer's load that a tight piece bears: less, the further off the weight lies."""
-        layer, across = piece.slot.layer, "y_mm" if piece.slot.layer % 2 else "x_mm"
-        weight = fmean(getattr(other, across) for other in view.pieces if other.slot.layer > layer)
-        share = 1 / view.layers[layer - 1].count("#")
-        share -= abs(weight - getattr(piece, across)) / view.setup.scene.pieces.size_mm[1] / 2
-        return float(share + 0.5 / (1 + (view.turns.begun - self._eased_on_turn.get(piece.number, -99)) / 3))
 
     def _weigh(self, view: TowerView, piece: SeenPiece, rng: random.Random) -> _Prospect:
         slot, layers = piece.slot, view.layers
@@ -118,7 +126,7 @@ class Expert:
     def _desire(self, view: Any, piece: SeenPiece) -> float:
         """Against one rival, for a move that wins the ideal game. Alone, for one that leaves its layer another."""
         if view.turns.seats == 1:
-            return self._foresight * (piece.slot.place != "b" and view.layers[piece.slot.layer - 1] == "###")
+            return self._foresight * (piece.slot.place != "b") * (1.0 if view.layers[piece.slot.layer - 1] == "###" else 0.6)
         return self._foresight * (view.turns.seats == 2 and leaves_a_loss(view, piece.slot))
 
     def _pull(self, view: TowerView, moves: Sequence[Move], piece: SeenPiece, speed_mm_s: float) -> Pull:

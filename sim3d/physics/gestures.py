@@ -35,8 +35,9 @@ UP = (0.0, 0.0, 1.0)
 LIGHT_PUSH, LIGHT_PUSH_S = 1.2 * MM, 0.06
 FIRM_PUSH, FIRM_PUSH_S = 2 * MM, 0.12
 GIVE = 0.3 * MM  # a firm tap that drags a layer this far stops; the whole push would set a late tower rocking
-DRAGS = 0.8 * MM  # a wary pull stops when it has taken a layer this far with it
-EASING_SPEED = 0.05  # at which it then pushes the piece back
+DRAGS = 0.5 * MM  # a wary pull stops when it has taken a layer this far with it
+EASING_SPEED = 0.012  # at which it begins, and pushes back. A tower that is dragged at 80 mm/s rocks over by itself
+EMBOLDENS = 8.0  # it gains so many metres a second for each metre that it has drawn, beyond the first 2 mm
 HEADROOM = 4 * MM  # between a carried piece and the top
 LAST_DESCENT, LAST_DESCENT_SPEED = 1.5 * MM, 0.04  # any faster and the tower rings
 LEASH = 8 * MM  # the target waits for a stuck piece, which would otherwise shoot out when it gave
@@ -86,7 +87,7 @@ class Gestures:
 
     def _let_go(self) -> Ticks:
         for tick in range(5, 0, -1):  # opening at once would flick the piece
-            self.hand.strength = tick / 6
+            self.hand.strength = min(self.hand.strength, tick / 6)
             yield
 
     # Tapping
@@ -164,7 +165,8 @@ class Gestures:
             if wary and tick % 2 and self._has_dragged():
                 yield from self._push_back()
                 break
-            self._draw_towards(goal, speed)
+            drawn = max(math.dist(hand.pose.at, self.start.at) - 2 * MM, 0) if wary else math.inf
+            self._draw_towards(goal, min(speed, EASING_SPEED + EMBOLDENS * drawn))
             yield
         return False
 
@@ -176,12 +178,14 @@ class Gestures:
         return moved > DRAGS and drawn < self._size[0] / 2
 
     def _push_back(self) -> Ticks:
-        hand = self.hand
+        """As far as it has slid. The rest is the tower's own give, which comes back as the hand relaxes."""
+        hand, slid = self.hand, self.slip()
         hand.haste, hand.at = 0.0, (*hand.pose.at[:2], hand.at[2])
-        while hand.at != self.start.at:
+        for _ in range(round(slid / EASING_SPEED * TICKS_PER_S) * (slid > 2 * MM)):
             hand.at = nearer(hand.at, self.start.at, EASING_SPEED * TICK_S)
             yield
-        for _ in range(6):
+        for share in shares(24):
+            hand.strength = (1 - share) ** 3
             yield
 
     def _draw_towards(self, goal: Vector, speed: float) -> None:

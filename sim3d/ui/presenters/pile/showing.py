@@ -105,13 +105,9 @@ class Showing:
         moved[snapshot.piece], self.near_miss = 0, []
         self.sway = float(moved.max())
         self._shown.append((self.sway, snapshot))
-        if (
-            self._live
-            and snapshot.phase is Phase.PULLING
-            and round(snapshot.seconds * FRAMES_PER_S) % _CREAK_FRAMES == 0
-        ):
-            if (strain := max(snapshot.strain / 12, self.sway / NEAR_MISS)) > 0.15:
-                self.heard.append(Noise(snapshot.seconds, "creak", round(min(strain, 1), 2)))
+        strain = max(snapshot.strain / 12, self.sway / NEAR_MISS) * (self._live and snapshot.phase is Phase.PULLING)
+        if strain > 0.15 and round(snapshot.seconds * FRAMES_PER_S) % _CREAK_FRAMES == 0:
+            self.heard.append(Noise(snapshot.seconds, "creak", round(min(strain, 1), 2)))
         if len(self._frames) == 3 and (snapshot.fallen or not (self.skipping or snapshot.tap)):
             self.heard += noises(np.array(self._frames), snapshot.piece, round(snapshot.seconds * FRAMES_PER_S) - 2)
 
