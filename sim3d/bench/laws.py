@@ -8,6 +8,7 @@ import numpy as np
 
 from sim3d.bench.figures import Bench, Figure
 from sim3d.bench.staged import FRESH, IDEAL, tower
+from sim3d.bench.train import wave_speed
 from sim3d.families.tower.tasks import Dragging
 from sim3d.physics.rig import Rig
 from sim3d.physics.steering import Aim
@@ -134,7 +135,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     yield near("A pull, against friction x the normal forces", pull / (0.4 * normal), "x", 1, 0.1)
     for heading, (pull, _) in zip(headings[1:], pulls[1:], strict=True):
         yield near(f"A pull with the scene turned {heading} degrees, against unturned", pull / pulls[0][0], "x", 1, 0.1)
-    expected = {0.2: 1.01, 0.4: 0.93, 0.6: 0.86}  # from the leaning-train model
+    expected = {share: wave_speed(48 * MM, 7.5 * MM, 48 * MM * share, 0.2) for share in (0.2, 0.4, 0.6)}
     speeds = bench.map(domino_speed, list(expected))
     for (share, speed), measured in zip(expected.items(), speeds, strict=True):
         yield near(f"A domino wave at gaps of {share} of the height", measured, "m/s", speed, 0.05 * speed)

@@ -3,8 +3,16 @@
 import itertools
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
+
+from sim3d.bench.figures import Bench, Figure
+from sim3d.lab.idle import leave_alone
+from sim3d.physics.levels import find_level
+from sim3d.piles.scene_file import read_scene
+
+_LEVELS = ("full", "statics")
 
 Point = tuple[float, float]
 Piece = dict[str, Any]  # as in a scene file
@@ -56,3 +64,18 @@ def fair_stack(number: int, ratio: float = 30, brink_mm: float = 2) -> list[Piec
     """Every other one stands, and half of each kind are within 5 mm of the brink."""
     least, most = (brink_mm, 5) if number % 4 < 2 else (5, 30)
     return random_stack(random.Random(number), ratio, *((least, most) if number % 2 else (-most, -least)))
+
+
+def _agrees(ratio: float, brink_mm: float, number: int) -> tuple[bool, ...]:
+    stack = fair_stack(number, ratio, brink_mm)
+    scene = read_scene({"pieces": {"tolerance_mm": 0}, "piece": stack})
+    return tuple(leave_alone(scene, 2, find_level(level)).fell == (stack_margin_mm(stack) < 0) for level in _LEVELS)
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    """The solver's rule was fitted on stacks with numbers below these."""
+    for ratio, brink_mm, count, target in ((30, 2, bench.size(40, 1000), 99.5), (100, 1, bench.size(12, 200), None)):
+        results = bench.map(partial(_agrees, ratio, brink_mm), range(100_000, 100_000 + count))
+        for level, agreed in zip(_LEVELS, map(sum, zip(*results, strict=True)), strict=True):
+            name = f"Masses up to {ratio} to 1, margins from {brink_mm} mm: {level} agrees with the hand calculation"
+            yield Figure(name, 100 * agreed / count, "%", at_least=target, note=f"{agreed} of {count}")

@@ -45,6 +45,12 @@ def diamond(widest: int, friction: float) -> Scene:
     return rows([*range(1, widest), *range(widest, 0, -1)], friction)
 
 
+def cubes(across: int) -> Scene:
+    """A cube of cubes that touch on every side."""
+    layers = [{"at_mm": [0, 0, 10 + 20 * z], "count": [across] * 2, "step_mm": [20, 20]} for z in range(across)]
+    return read_scene({"pieces": {"size_mm": [20] * 3, "tolerance_mm": 0}, "piece": layers})
+
+
 def margin_mm(layers: Sequence[str]) -> float:
     pitch = WIDTH_MM + TOWER_GAP / MM
     offsets = [[(slot - 1) * pitch for slot, letter in enumerate(layer) if letter != "."] for layer in layers]

@@ -4,17 +4,21 @@ import math
 import random
 from dataclasses import dataclass, replace
 
+import sim3d
+from sim3d.bots.roster import ask, make_bot
 from sim3d.core.match import Match, recording_of
 from sim3d.core.moves import Move
-from sim3d.core.owner import pile_of
+from sim3d.core.owner import game_of, pile_of, with_physics
 from sim3d.core.recording import Recording
 from sim3d.families.tower.moves import Drag, Pull, Tap
 from sim3d.families.tower.view import TowerView
+from sim3d.physics.levels import Level
 from sim3d.physics.statics.faces import faces_of
 from sim3d.physics.statics.flat import flat_pile
 from sim3d.physics.steering import Aim
 from sim3d.piles.geometry import MM, Pose, add, towards
 from sim3d.piles.pile import Outcome
+from sim3d.piles.scene import Scene
 from sim3d.replay.resume import positions
 
 NUDGED = "full, nudged by a micron"
@@ -25,6 +29,27 @@ CAUSES = ("lost support", "dragging", "knocking")
 class Trial:
     cause: str  # of a fall, if there is one
     fell: dict[str, bool]  # by level
+
+
+@dataclass(frozen=True)
+class Position:
+    match: Match
+    move: Move
+
+
+def expert_positions(seed: int, scene: Scene | None = None) -> list[Position]:
+    """Every move of an expert's game alone, at `fast`, with what it was made from. They are shuffled."""
+    match, found = sim3d.start("sushi-tower", 1, seed, options={"die": False}, scene=scene), []
+    expert = make_bot(game_of(match).setup.game, "expert")
+    while match.to_move:
+        found.append(Position(match.copy(), ask(match, 0, expert)))
+        match.play(0, found[-1].move)
+    random.Random(seed).shuffle(found)
+    return found
+
+
+def with_level(position: Position, level: Level) -> Outcome:
+    return try_move(with_physics(position.match, level), position.move)[1]
 
 
 def at_level(recording: Recording, level: str) -> list[Match]:

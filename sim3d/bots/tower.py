@@ -3,7 +3,6 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
 from typing import Any
 
 from sim3d.bots.shelf.zwick import leaves_a_loss
@@ -126,7 +125,11 @@ class Expert:
     def _desire(self, view: Any, piece: SeenPiece) -> float:
         """Against one rival, for a move that wins the ideal game. Alone, for one that leaves its layer another."""
         if view.turns.seats == 1:
-            return self._foresight * (piece.slot.place != "b") * (1.0 if view.layers[piece.slot.layer - 1] == "###" else 0.6)
+            return (
+                self._foresight
+                * (piece.slot.place != "b")
+                * (1.0 if view.layers[piece.slot.layer - 1] == "###" else 0.6)
+            )
         return self._foresight * (view.turns.seats == 2 and leaves_a_loss(view, piece.slot))
 
     def _pull(self, view: TowerView, moves: Sequence[Move], piece: SeenPiece, speed_mm_s: float) -> Pull:

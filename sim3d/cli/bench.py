@@ -11,6 +11,8 @@ from sim3d.system.errors import unknown
 
 PARTS = (
     "truth",
+    "stacks",
+    "convergence",
     "laws",
     "hand",
     "overhead",

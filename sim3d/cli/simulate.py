@@ -1,4 +1,5 @@
 import math
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -39,6 +40,8 @@ def simulate(
         idle = leave_alone(table, seconds, level, seed or 0, lambda done: progress.update(bar, completed=done))
     if record:
         idle.recording.save(record)
+    for warning in idle.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
     found = _balance(idle) if level.name == "statics" else None
     if as_json:
         pieces = [{"at_mm": [round(metres / MM, 4) for metres in pose.at]} for pose in idle.outcome.poses]
@@ -47,14 +50,22 @@ def simulate(
             "fell_s": idle.outcome.fell_s,
             "moved_mm": round(idle.moved_mm, 4),
             "pieces": pieces,
+            "warnings": idle.warnings,
         }
         if found:
             margin_mm = round(found.margin_mm, 3) if math.isfinite(found.margin_mm) else None
-            report["statics"] = {"margin_mm": margin_mm, "hinge": found.hinge, "carries": found.carries}
+            report["statics"] = {
+                "margin_mm": margin_mm,
+                "hinge": found.hinge,
+                "carries": found.carries,
+                "sure": found.sure,
+            }
         print_json(report)
         return
     if found:
         print(_in_words(found))
+        if not found.sure:
+            print("That rests on friction between sides, which a real pile may lack. Ask --physics full.")
     else:
         verdict = f"It fell after {idle.outcome.fell_s:.2f} s." if idle.fell else f"It stood for {seconds:g} s."
         print(f"{verdict} Of its {len(idle.outcome.poses)} pieces, the furthest moved {idle.moved_mm:.2f} mm.")

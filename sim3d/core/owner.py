@@ -8,6 +8,7 @@ from typing import Any
 from sim3d.core.game import Game, Setup
 from sim3d.core.match import Match, as_step
 from sim3d.core.recording import CONCEDE, Opening, Step
+from sim3d.physics.levels import Level
 from sim3d.piles.pile import Pile
 from sim3d.system.chance import stream
 from sim3d.system.errors import IllegalMove
@@ -77,6 +78,13 @@ def bot_stream(match: Match, seat: int) -> random.Random:
     return stream(
         match._seed, f"bot {seat}", match._game.draw_key(seat, match._steps[1] - len(match._game.sealed or ()))
     )
+
+
+def with_physics(match: Match, physics: Level) -> Match:
+    """A copy that goes on at another level."""
+    twin = match.copy()
+    twin._game.setup = dataclasses.replace(twin._game.setup, physics=physics)
+    return twin
 
 
 def game_of(match: Match) -> Game:

@@ -8,6 +8,7 @@ import numpy as np
 
 from sim3d.core.recording import Opening, Recording, Step
 from sim3d.physics.levels import Level
+from sim3d.physics.limits import doubts
 from sim3d.piles.film import FRAMES_PER_S, MAX_VALUES, as_frame
 from sim3d.piles.geometry import MM
 from sim3d.piles.pile import Outcome, Pile, lay_out
@@ -21,6 +22,7 @@ MAX_SECONDS = 600  # every frame is kept in memory
 class Idle:
     recording: Recording
     outcome: Outcome
+    warnings: tuple[str, ...]
 
     @property
     def fell(self) -> bool:
@@ -49,4 +51,8 @@ def leave_alone(
         raise BadInput(f"This scene can run for 0 to {longest} seconds, not {seconds:g}.")
     outcome = physics.idle(scene, pile, seconds, progress)
     opening = Opening(game=None, physics=physics.name, seed=seed, scene=scene, pile=pile)
-    return Idle(Recording(opening, (Step(None, "left alone", outcome),)), outcome)
+    return Idle(
+        Recording(opening, (Step(None, "left alone", outcome),)),
+        outcome,
+        doubts(scene, pile, physics.name != "statics"),
+    )

@@ -3,6 +3,7 @@
 import functools
 import numbers
 import os
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -66,6 +67,9 @@ class Simulation(Motion):
             raise BadInput(f"seconds is a number, not {seconds!r:.60}.")
         self._idle: Idle = leave_alone(scene, float(seconds), physics, seed)
         self._level: str = physics.name
+        self.warnings: tuple[str, ...] = self._idle.warnings
+        for warning in self.warnings:
+            warnings.warn(warning, stacklevel=3)
         super().__init__(SceneReplay(self._idle.recording))
 
     @property

@@ -88,5 +88,5 @@ def solver_for(path: LoadPath, skews: bool = False, rubs: bool = False) -> Solve
     iterations, least = (_RUBBING_ITERATIONS, LEAST_STEPS_PER_S // 2) if rubs else (iterations, LEAST_STEPS_PER_S)
     steps = min(max(math.ceil(wanted / _RUNG) * _RUNG, least), MOST_STEPS_PER_S)
     creep_s = (_QUICK_CREEP_STEPS if skewed or skews or rubs else _CREEP_STEPS) / steps
-    enough = wanted <= steps and path.ratios.max(initial=1) <= MOST_RATIO
+    enough = wanted <= steps and path.ratios.max(initial=1) <= MOST_RATIO * 1.001
     return Solver(steps, round(iterations), creep_s, lightest=lightest, enough=bool(enough))

@@ -3,6 +3,7 @@ import math
 import pytest
 
 from sim3d.bench import laws
+from sim3d.bench.train import wave_speed
 
 
 @pytest.mark.parametrize("heading", [0, 22.5, 45])
@@ -30,8 +31,9 @@ def test_a_pull_costs_friction_times_the_forces_on_both_faces():
     assert pull == pytest.approx(0.4 * normal, rel=0.1)
 
 
-@pytest.mark.parametrize(("gap", "speed"), [(0.2, 1.01), (0.4, 0.93), (0.6, 0.86)])
-def test_a_domino_wave_has_the_speed_of_the_leaning_train(gap, speed):
+@pytest.mark.parametrize("gap", [0.2, 0.4, 0.6])
+def test_a_domino_wave_has_the_speed_of_the_leaning_train(gap):
+    speed = wave_speed(height=0.048, thickness=0.0075, gap=0.048 * gap, friction=0.2)
     assert laws.domino_speed(gap) == pytest.approx(speed, rel=0.05)
 
 
