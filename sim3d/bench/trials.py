@@ -18,7 +18,7 @@ from sim3d.physics.statics.flat import flat_pile
 from sim3d.physics.steering import Aim
 from sim3d.piles.geometry import MM, Pose, add, towards
 from sim3d.piles.pile import Outcome
-from sim3d.piles.scene import Scene
+from sim3d.piles.scene_file import SceneSource
 from sim3d.replay.resume import positions
 
 NUDGED = "full, nudged by a micron"
@@ -37,7 +37,7 @@ class Position:
     move: Move
 
 
-def expert_positions(seed: int, scene: Scene | None = None) -> list[Position]:
+def expert_positions(seed: int, scene: SceneSource | None = None) -> list[Position]:
     """Every move of an expert's game alone, at `fast`, with what it was made from. They are shuffled."""
     match, found = sim3d.start("sushi-tower", 1, seed, options={"die": False}, scene=scene), []
     expert = make_bot(game_of(match).setup.game, "expert")

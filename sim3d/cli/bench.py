@@ -15,6 +15,7 @@ PARTS = (
     "convergence",
     "laws",
     "hand",
+    "pointer",
     "overhead",
     "levels",
     "scale",

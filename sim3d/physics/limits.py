@@ -21,7 +21,7 @@ def doubts(scene: Scene, pile: Pile, stepped: bool) -> tuple[str, ...]:
     if stepped and not solver_for(path := path_of(scene, pile)).enough:
         piece = int(path.ratios.argmax())
         found.append(
-            f"Piece {piece + 1} has {path.ratios[piece]:.0f} times the mass of one beneath it, which is over {MOST_RATIO}"
+            f"Piece {piece + 1} has {path.ratios[piece]:.0f} times the mass of one beneath it, not {MOST_RATIO} or less"
             if path.ratios[piece] > MOST_RATIO * 1.001
             else "This pile is too tall, heavy or near its brink for the finest steps"
         )
