@@ -15,6 +15,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from sim3d.core.chain import EMPTY, Chain, roll, unroll
@@ -68,6 +69,8 @@ class Writer:
                 return self._events(value)
             case Mapping():
                 return self._all("options" if isinstance(value, Chosen) else "dict", itertools.chain(*value.items()))
+            case msgspec.UnsetType():
+                return ["unset"]
             case range():
                 return ["range", value.start, value.stop, value.step]
             case bytes():
@@ -119,6 +122,8 @@ class Reader:
             case "dict" | "options":
                 pairs = dict(zip(parts[::2], parts[1::2], strict=True))
                 return pairs if tag == "dict" else Chosen(pairs)
+            case "unset":
+                return msgspec.UNSET
             case "array":
                 return np.frombuffer(parts[0], "<f8").reshape(parts[1:]).copy()
         return {"range": range, "bytes": base64.b64decode, "game": find_game}[tag](*parts)  # type: ignore[operator]
