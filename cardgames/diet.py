@@ -100,7 +100,7 @@ Whoever empties their hand wins. If all pass in a row, the lowest sum in hand wi
 """
     bots = searching(1000)
     zones = ("deck", "hands", "grid", "removed")
-    shuffled, lowest_wins, unit = False, True, "in hand"
+    shuffled, lowest_wins, unit = False, True, "points left"
 
     def deal(self) -> None:
         self.deal_suits()

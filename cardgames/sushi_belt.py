@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from cardgames import sets
 from sim3d.cards import DECK, Card, CardGame, Cards, Hand, Move, Table, TableMove, searching, without
 
@@ -59,5 +61,6 @@ the left. The kept cards are then turned up. Play until the hands are empty.
             if seat == table.viewer and isinstance(table.sealed, Keep):
                 hand = without(hand, table.sealed.card)
                 table.put(table.sealed.card, (1, 0.15), up=False)
-            table.seat(seat, Hand(hand), *sets.grouped(table, seat, self.kept[seat]))
+            kept = [replace(row, caption=f"kept: {row.caption}") for row in sets.grouped(table, seat, self.kept[seat])]
+            table.seat(seat, Hand(hand, "to choose from" if seat == table.viewer else ""), *kept)
         table.prompt = "Keep one card. The rest go to the left"

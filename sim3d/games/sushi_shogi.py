@@ -204,16 +204,20 @@ Whoever captures the rival's salmon eggs wins.
     def lay(self, table: PieceTable) -> None:
         table.room(560, 430)
         table.fixture("board", (0, 0), (FILES * SQUARE_MM + 10, RANKS * SQUARE_MM + 10))
-        (board, held, _), facing = self.history[-1], 1 if table.near == self.first else -1
+        (board, held, south), facing = self.history[-1], 1 if table.near == self.first else -1
 
         def put(piece: str, at: tuple[float, float], name: object) -> None:
             seat = self.first if piece.isupper() else 1 - self.first
             turn_deg = 90 if seat == table.near else -90
-            table.piece(piece.upper(), at, name, turn_deg=turn_deg, seat=seat, steps=STEPS[piece.upper()])
+            table.piece(
+                piece.upper(), at, name, turn_deg=turn_deg, seat=seat, steps=STEPS[piece.upper()], crowned=piece in "Kk"
+            )
+
+        def centre(index: int) -> tuple[float, float]:
+            return facing * (index % FILES - 1.5) * SQUARE_MM, facing * (index // FILES - 2.5) * SQUARE_MM
 
         for index, (square, piece) in enumerate(zip(SQUARES, board, strict=True)):
-            rank, file = divmod(index, FILES)
-            x, y = facing * (file - 1.5) * SQUARE_MM, facing * (rank - 2.5) * SQUARE_MM
+            (rank, file), (x, y) = divmod(index, FILES), centre(index)
             table.place(square, (x, y), (SQUARE_MM - 3, SQUARE_MM - 2))
             if piece != ".":
                 put(piece, (x, y), square)
@@ -227,4 +231,15 @@ Whoever captures the rival's salmon eggs wins.
             for place, piece in enumerate(hand):
                 at = sign * (182 + 58 * (place % 2)), sign * (-148 + min(58, 680 / len(hand)) * (place // 2))
                 put(piece, at, (seat, self.topping(piece.upper())))
-        table.status, table.prompt = f"move {self.begun}", "Move a piece, or drop one that you have captured"
+        before = self.history[-2:][0][0]
+        for index in (index for index, piece in enumerate(board) if piece != before[index]):
+            (x, y), half = centre(index), SQUARE_MM / 2 - 1
+            corners = [(x - half, y - half), (x + half, y - half), (x + half, y + half), (x - half, y + half)]
+            for start, end in zip(corners, [*corners[1:], corners[0]], strict=True):
+                table.line(start, end)
+        table.status = f"move {self.begun}"
+        table.prompt = "Capture the salmon eggs, on gold. A piece steps towards a dot"
+        for foe, to in steps((board, held, not south)) if not self.result else ():
+            if board[to] in "Kk":
+                table.prompt = f"The {self.topping(board[foe].upper())} on {SQUARES[foe]} threatens your salmon eggs!"
+                table.caption("in danger", (centre(to)[0], centre(to)[1] - SQUARE_MM / 2), bad=True)

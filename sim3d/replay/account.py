@@ -33,7 +33,7 @@ def account_of(scene: Scene, shots: Sequence[FilmedMove]) -> Account:
         spender, was_mm, left_mm = spent
         move = f"turn {spender.turn}, when {named(spender.mover)} {spender.events[0]}"
         if left_mm < 0:
-            text += f" That piece had been safe to take until {move}."
+            text += f" That piece became unsafe to take on {move}."
         else:
             text += f" The margin there fell from {was_mm:.0f} to {left_mm:.0f} mm on {move}."
     if fall.film.frames < 2:

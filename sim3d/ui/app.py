@@ -84,6 +84,7 @@ class Playback(Screen, ABC):
         super().__init__(app)
         self.recording = replay.recording
         self.speed, self.playing, self.backwards = 1.0, True, False
+        self.more_keys: dict[str, Callable[[], object]] = {}  # of whoever shows it
         self.touched = False  # the viewer has taken control
         self.finished = False  # it closes by itself
         self.filming: tuple[float, float] | None = None  # the shares of the timeline, while it is drawn for a clip
@@ -166,6 +167,11 @@ class App(ABC):
             self.scenery.remove()
         self.scenery, self.orbit.scale = scenery, scenery.scale
         return scenery
+
+    def take_back_the_end(self, session: Session) -> None:
+        session.evening.results.pop()
+        session.undo()
+        self.play(session)
 
     @abstractmethod
     def menu(self) -> None: ...

@@ -170,3 +170,14 @@ def test_a_half_slid_piece_that_lies_askew_can_still_be_taken():
     game.pile, game.committed = replace(game.pile, poses=poses), 14
     game.look()
     assert {move.piece for move in match.moves(0)} == {14}
+
+
+@pytest.mark.parametrize("place", [3, 9, 14, 20])
+def test_taking_a_domino_from_a_fallen_chain_stands_no_other_up(place):
+    match = sim3d.start("sushi-dominoes", 2, place)
+    play(match, *(f"stand at {-250 + 20 * step + 50 * (step == 23)},-120 in 1.2 s" for step in range(24)))
+    play(match, legal(match)[0])
+    before = match.view(0).progress[0]
+    assert len(before.standing) == 1
+    play(match, f"put back {sorted(before.pieces, key=lambda piece: piece.x_mm)[place].number} in 1 s")
+    assert len(match.view(0).progress[0].standing) == 1

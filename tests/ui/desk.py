@@ -3,6 +3,7 @@
 import os
 import subprocess
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -147,11 +148,12 @@ class Desk:
             image.save(Path(folder) / f"{name}.png")
         return image
 
-    def begin(self, kinds="you", seed=0, scene=None, physics=None, game="sushi-tower", **options):
-        """Begins a game, as `sushi play` would."""
+    def begin(self, kinds="you", seed=0, scene=None, physics=None, game="sushi-tower", free=False, **options):
+        """Begins a game, as `sushi play` would, with the steady hand unless it is `free`."""
         options = {"die": False, **options} if game == "sushi-tower" else options
         game = find_game(game)
-        setup = game.set_up(players_for(kinds.split(",")), options, scene, find_level(physics))
+        players = [replace(player, steady=player.person and not free) for player in players_for(kinds.split(","))]
+        setup = game.set_up(players, options, scene, find_level(physics))
         self.window.begin(Evening(setup), seed)
 
     def sit(self, *arguments, **named):

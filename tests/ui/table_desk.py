@@ -40,6 +40,8 @@ def wait_for_turn(desk, skip=True):
         table = desk.presenter
         if isinstance(desk.screen, EndScreen) or (table and (table.ready or table.showing.curtain is not None)):
             return True
+        if table and table.showing.lingering:
+            desk.xdo("key", "Return", frames=1)
         if skip and table and not table.skipping:
             desk.xdo("key", "space", frames=1)
         return False

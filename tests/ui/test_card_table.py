@@ -81,7 +81,7 @@ def test_the_hint_marks_the_experts_move(desk):
     desk.sharp("hint")
     assert sum(card.number for card in session.match.view(0).hands[0]) <= 6  # so no card can take it over 12
     assert str(session.advice) == "draw"
-    assert "The expert would" in lettering(desk)
+    assert f"The expert's move: {desk.presenter.session.advice}" in lettering(desk)
 
 
 def test_a_hand_shows_only_while_the_curtain_is_lifted_for_its_owner(desk):

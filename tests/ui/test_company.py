@@ -52,15 +52,15 @@ def test_the_guide_waits_for_each_step_and_is_then_remembered(desk, monkeypatch)
     desk.look("guide-4")
     desk.hold(piece, 14, 3)  # a short tug is enough for a steadied hand
     desk.release()
-    desk.until(lambda: "Stack it" in showing(desk))
+    desk.until(lambda: "Set it down" in showing(desk))
     stack_it(desk)
-    assert Settings.users()["guide"]
-    desk.until(lambda: "That is the game" in showing(desk))
+    desk.until(lambda: "Now the real game" in showing(desk))
     desk.look("guide-7")
     assert session.match.view(0).scores == (1, 1)
-    desk.key("u")
-    desk.until(lambda: "Look around" in showing(desk))
     assert not Settings.users()["guide"]
+    desk.push("Go on")
+    desk.until(lambda: "The die" in showing(desk))
+    assert desk.sitting().evening.setup.options["die"]
 
 
 def test_help_is_for_one_seat_is_marked_and_is_kept_with_the_game(desk):

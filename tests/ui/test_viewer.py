@@ -33,7 +33,7 @@ def test_the_viewer_finds_the_place_draws_the_cause_and_runs_backwards(desk, fal
     assert desk.window.orbit.now.z == pytest.approx(0.06)  # the layer above the fourth
     assert "support: layer 4" in lettering(desk)
     assert "past the edge" in lettering(desk)
-    assert "safe to take until turn 2" in lettering(desk)
+    assert "unsafe to take on turn 2" in lettering(desk)
     before = viewer.seconds
     desk.push("Reverse")
     desk.until(lambda: viewer.seconds < before - 0.05)

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from tools.art.paint import mix, noise, picture, ramp, rgb, wood
 from tools.art.surface import Model, Part, ball, grid, lathe, skin
 
-# The board's top is the table that physics knows. It is thin, so a piece that falls off it still seems to lie flat.
+# The board's top is the table that physics knows. The window lets it into the counter.
 COUNTER_Z = -0.45
 DIE_FACES = (
     ("red", "赤", "d8222a", "ffffff"),

@@ -39,10 +39,13 @@ class RaceReplay(PileReplay):
             if shot:
                 self.shots.append(replace(shot, start_s=start_of(shot.film, was_s, clock_s), turn=0))
         self.shots.sort(key=lambda shot: shot.start_s)
-        self.seconds = min(self.seconds, finish_s)
+        self._begun = [
+            shot for shot in self.shots if shot.start_s <= finish_s
+        ]  # which end, so nothing hangs in the air
+        self.seconds = max([min(self.seconds, finish_s), *(shot.start_s + shot.film.seconds for shot in self._begun)])
 
     def frame_at(self, seconds: float) -> Frame:
-        return side_by_side(as_frame(self.opening.pile.poses), self.lanes, self.shots, seconds)
+        return side_by_side(as_frame(self.opening.pile.poses), self.lanes, self._begun, seconds)
 
     @functools.cached_property
     def account(self) -> Account:

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from sim3d.families.race.lane import STANDS
 from sim3d.physics.gestures import UP, ease, shares
 from sim3d.physics.hand import HURRYING, SpringHand
 from sim3d.physics.rig import TICKS_PER_FRAME, Rig, outcome_of
@@ -15,10 +16,11 @@ from sim3d.physics.task import Conditions, Task
 from sim3d.physics.tremor import Tremor
 from sim3d.physics.world import World, lone_pieces
 from sim3d.piles.film import FRAMES_PER_S, as_frame, as_poses, blend
-from sim3d.piles.geometry import MM, Pose, Vector, add, compose, reach, towards, turned
+from sim3d.piles.geometry import MM, Pose, Vector, add, box_gap, compose, reach, rotate, towards, turned
 from sim3d.piles.pile import Outcome
 
 UNHURRIED_S = 1.2  # more time than this does not steady the hand any further
+_FLAT, _DRAWING_FRAMES = math.radians(88), 8
 _WATCHED_S = 10.0
 _SOLVER = Solver(1920, 6)
 _AFTER_S = 0.1  # of a placing's time is spent letting go, and seeing that the piece stands
@@ -72,7 +74,9 @@ class QuickPlacing(_InALane):
             Tremor(size, given.rng),
         )
         hand = rig.hand = SpringHand(rig.world, self.piece, tremor)
-        hand.grip, start = HURRYING, hand.pose
+        hand.grip = HURRYING
+        self._draw_out(rig, hand, given)
+        start = hand.pose
         over = 1.62 * rig.world.size[0]
         frames = round((min(self.seconds, UNHURRIED_S) - _AFTER_S) * FRAMES_PER_S)
 
@@ -92,6 +96,20 @@ class QuickPlacing(_InALane):
             )
             rig.tick()
         rig.hand = None
+
+    def _draw_out(self, rig: Rig, hand: SpringHand, given: Conditions) -> None:
+        """A piece on which another leans goes out sideways first. Lifted, it would lever that one upright."""
+        poses, size = given.pile.poses, given.scene.size
+        start, others = poses[self.piece], [poses[piece] for piece in self.among if piece != self.piece]
+        near = [pose for pose in others if math.dist(pose.at, start.at) < 1.2 * size[0]]
+        if not any(STANDS < pose.lean < _FLAT and box_gap(pose, start, size) < 0.5 * MM for pose in near):
+            return
+        x, y, _ = rotate(start.turn, (0.0, 1.0, 0.0))
+        ends = [add(start.at, towards(math.atan2(y, x)), way * 1.6 * size[1]) for way in (1, -1)]
+        end = max(ends, key=lambda at: min(box_gap(pose, Pose(at, start.turn), size) for pose in near))
+        for share in shares(_DRAWING_FRAMES * TICKS_PER_FRAME):
+            hand.at = add(start.at, add(end, start.at, -1.0), ease(share))
+            rig.tick()
 
 
 @dataclass(frozen=True)

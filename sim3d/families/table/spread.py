@@ -44,6 +44,7 @@ class Sushi:
     wasabi: bool = False
     seat: int | None = None  # on whose tile it lies
     steps: tuple[Point, ...] = ()  # the ways that it moves, shown on the tile
+    crowned: bool = False  # the game is lost with it
     origin: Point | None = None  # where it comes from, if it was out of sight
 
 

@@ -1,4 +1,4 @@
-"""The counter, the backdrop and the props. None of it collides, so a prop fades when it is in the way."""
+"""The counter, the backdrop and the props. None of it collides, so a prop slides out of the way of the pieces."""
 
 import math
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ from sim3d.ui.gfx.display import CASTS, FINE, QUICK
 from sim3d.ui.gfx.orbit import Array, Viewpoint
 
 COUNTER_Z = -0.0045
+_INLAY = 0.0003  # the board is let into the counter, and stands only this proud: physics knows one level table
+_PIECE_REACH, _GIVES_WAY, _EDGE = 0.026, 0.04, 0.4
 BOARD_HALF = (0.07, 0.062)
 NOWHERE = LMatrix4f.translate_mat(1e4, 0, 0)  # for the shaders' `to_held`, when no piece hovers
 
@@ -75,7 +77,7 @@ class Room:
         model, root = assets.mesh("room"), parent.attach_new_node("room")
         root.set_scale(scale)
         root.set_h(0 if cards else math.degrees(Viewpoint().heading) + 90)
-        root.set_z(-COUNTER_Z * scale * cards)
+        root.set_z((-COUNTER_Z - _INLAY * (not cards)) * scale)
         root.set_shader_input("to_held", NOWHERE)
         root.hide(CASTS)
         ground = root.attach_new_node("ground")
@@ -83,9 +85,11 @@ class Room:
         ground.set_shader_inputs(shade=self._shade, shade_span=shade.SPAN * scale)
         ground.set_bin("opaque", 0)
         board = model.find("board").copy_to(ground)
+        board.set_z(COUNTER_Z + _INLAY)
         backdrop = model.find("backdrop").copy_to(root)
         backdrop.set_shader_off()
-        self._props: list[tuple[NodePath, Array]] = []
+        self._props: list[tuple[NodePath, Array, Array]] = []  # each with its outline and its place
+        self._parent = parent
         if scene.table.size_mm:  # the board is all the table there is
             board.set_h(parent, 0)
             x, y = (mm / 2000 / half / scale for mm, half in zip(scene.table.size_mm, BOARD_HALF, strict=True))
@@ -110,7 +114,7 @@ class Room:
             if cards:
                 x, y, turn_deg = _BESIDE_CARDS[prop.name]
                 node.set_pos_hpr_scale(parent, (x, y, 0), (turn_deg, 0, 0), (_SIZE_BESIDE_CARDS,) * 3)
-            self._props.append((node, _hull(prop, node, parent)))
+            self._props.append((node, _hull(prop, node, parent), np.array(node.get_pos(parent))))
         for index, topping in enumerate(scene.topping[:8]):
             sample = self._props[-1][0].attach_new_node("sample")
             sample.set_pos_hpr(0.056 * (index % 2 - 0.5), 0.027 * (index // 2 - 1.5), 0.01, 14, 0, 0)
@@ -119,18 +123,20 @@ class Room:
     def light(self, centres: Array, eye: Array, boxes: Array) -> None:
         """Bring the props and the counter's shadows up to date, for these pieces' centres and these boxes' corners."""
         solids = self._make_way(centres, eye)
-        state, last = np.concatenate([boxes.ravel(), [opacity for _, opacity in solids]]), self._shaded
+        state, last = np.concatenate([boxes.ravel(), *([*hull[0], opacity] for hull, opacity in solids)]), self._shaded
         if last is None or last.shape != state.shape or np.abs(last - state).max(initial=0) > 0.001 * self._scale:
             self._shaded = state
             self._shade.set_ram_image(shade.paint_shade([*solids, *((box, 1.0) for box in boxes)], self._scale))
 
     def _make_way(self, centres: Array, eye: Array) -> list[tuple[Array, float]]:
-        """Fade the props that a piece has reached, or that hide the pile. Returns their shapes and opacities."""
+        """Move the props clear of the pieces, and fade one that hides the pile. Returns their shapes and opacities."""
         solids = []
         sight = eye[:2] / max(float(np.linalg.norm(eye[:2])), 1e-9)
-        for node, hull in self._props:
-            gaps = np.maximum(hull.min(axis=0) - centres, centres - hull.max(axis=0)).max(axis=1)
-            room = gaps.min(initial=1.0) / self._scale / 0.015
+        for node, at_home, home in self._props:
+            shift = give_way(at_home / self._scale, centres / self._scale) * self._scale
+            hull = at_home + shift
+            node.set_pos(self._parent, *(home + shift))
+            room = (_EDGE - float(np.linalg.norm(home + shift)) / self._scale) / 0.03 if shift.any() else 1.0
             middle = hull.mean(axis=0)
             if hull[:, 2].max() > 0.03 * self._scale and middle[:2] @ sight > 0:
                 room = min(room, (abs(middle[0] * sight[1] - middle[1] * sight[0]) / self._scale - 0.04) / 0.03)
@@ -151,3 +157,14 @@ def _hull(prop: _Prop, node: NodePath, world: NodePath) -> Array:
             local = (x * radius * girth * prop.half[0], y * radius * girth * prop.half[1], z)
             points.append(tuple(world.get_relative_point(node, local)))
     return np.array(points)
+
+
+def give_way(hull: Array, centres: Array) -> Array:
+    """How far a prop slides outwards. It starts as a piece comes near, so it never jumps, and a scrub undoes it."""
+    out = np.append(hull[:, :2].mean(axis=0), 0)
+    out /= np.linalg.norm(out)
+    side = np.array([-out[1], out[0], 0])
+    beside = np.maximum((hull @ side).min() - centres @ side, centres @ side - (hull @ side).max())
+    gaps = np.maximum(beside, centres[:, 2] - hull[:, 2].max()) - _PIECE_REACH
+    needed = centres @ out + _PIECE_REACH - (hull @ out).min()
+    return np.asarray(out * (needed * np.clip(1 - gaps / _GIVES_WAY, 0, 1)).max(initial=0))

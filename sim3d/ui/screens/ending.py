@@ -39,9 +39,7 @@ class EndScreen(Screen):
 
     def _undo(self) -> None:
         if self.session.seen.may_undo:
-            self.evening.results.pop()
-            self.session.undo()
-            self.app.play(self.session)
+            self.app.take_back_the_end(self.session)
 
     def _rematch(self) -> None:
         self.app.begin(self.evening)

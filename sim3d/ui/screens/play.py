@@ -83,7 +83,9 @@ class PlayScreen(Screen):
             print(f"Recorded: {session.seated.path}", flush=True)
         finale = presenter.finale(replay_of(session.recording))
         end = partial(self.app.end, session, finale)
-        self.app.watch(prelude, end) if (prelude := finale.prelude()) else end()
+        if (prelude := finale.prelude()) and session.seen.may_undo:
+            prelude.more_keys["u"] = partial(self.app.take_back_the_end, session)
+        self.app.watch(prelude, end) if prelude else end()
 
     def _undo(self, presenter: Presenter) -> None:
         session = self.session

@@ -75,6 +75,7 @@ class ReplayScreen(Screen):
             "escape": self._back,
             "r": self._reverse,
             **self.playback.keys(),
+            **self.playback.more_keys,
         }
         if action := keys.get(event.name) if isinstance(event, Key) else None:
             action()

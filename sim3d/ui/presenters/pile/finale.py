@@ -14,7 +14,7 @@ from sim3d.ui.gfx.orbit import framing
 from sim3d.ui.hud import MARGIN
 from sim3d.ui.presenters.pile.playback import FallPlayback, PilePlayback
 from sim3d.ui.presenters.pile.stage import Stage
-from sim3d.ui.presenters.pile.why import draw_sentence
+from sim3d.ui.presenters.pile.why import Banner
 
 
 class PileFinale(Finale):
@@ -25,7 +25,7 @@ class PileFinale(Finale):
         self._reel, self.explanations = reel, explanations
         self.together, self.score = len(result.scores) == 1, f"A score of {result.scores[0]}"
         self.reason = f"{result.reason} on turn {result.turns}."
-        self._why = reel.account.text if reel.fall else ""
+        self._why, self._banner = reel.account.text if reel.fall else "", Banner()
 
     @property
     def stage(self) -> Stage:
@@ -53,4 +53,4 @@ class PileFinale(Finale):
 
     def draw(self, canvas: Canvas) -> None:
         if self._why:
-            draw_sentence(canvas, self._why, canvas.height - MARGIN, 16)
+            self._banner.draw(canvas, self._why)

@@ -20,10 +20,11 @@ from sim3d.ui.gfx.orbit import Viewpoint, framing
 from sim3d.ui.presenters.pile.camera import overview, wide
 from sim3d.ui.presenters.pile.marks import draw_outline
 from sim3d.ui.presenters.pile.stage import Stage
-from sim3d.ui.presenters.pile.why import LINGERS_S, close_up, draw_joint, draw_sentence, side_on
+from sim3d.ui.presenters.pile.why import LINGERS_S, Banner, close_up, draw_joint, draw_sentence, side_on
 
 SLOW_MOTION = 1 / 4
 AFTER_FALL_S = 1.0  # the automatic replay stops here, when the best is over
+_BANNER_TOP = 68
 _FRAME_S = 1 / 60
 _BAR_SHIFT = 0.14  # of the pile's height: the picture moves up, out from behind the bar
 
@@ -37,7 +38,7 @@ class PilePlayback(Playback):
     def __init__(self, app: App, reel: PileReplay, stage: Stage | None = None) -> None:
         super().__init__(app, reel)
         self._loads = self._all_shown = False
-        self.reel = reel
+        self.reel, self._banner = reel, Banner()
         self.start_s, self.end_s = 0.0, reel.seconds
         self.seconds, self.playing = 0.0, reel.seconds > 0
         if reel.fall is not None and len(reel.shots) == 1:  # nothing but a fall
@@ -54,6 +55,10 @@ class PilePlayback(Playback):
     @property
     def share(self) -> float:
         return self._share(self.seconds)
+
+    @property
+    def captioned(self) -> bool:
+        return self._banner.shown
 
     @property
     def account(self) -> Account:
@@ -191,13 +196,14 @@ class PilePlayback(Playback):
             )
         if self.account.chain and not self.filming:
             if self.seconds >= reel.seconds:
-                draw_sentence(canvas, self.account.text, canvas.height - 112, 16)
+                self._banner.draw(canvas, self.account.text, _BANNER_TOP)
         elif fall and shot is fall and fall.fell_s is not None:
-            if self.seconds < fall.fell_s + LINGERS_S:
+            if self.seconds < fall.fell_s + LINGERS_S and self.captioned:
                 draw_joint(canvas, stage, orbit, self.account)
-            draw_sentence(
-                canvas, self.account.text, *((canvas.height - 14, 24) if self.filming else (canvas.height - 112, 16))
-            )
+            if not self.filming:
+                self._banner.draw(canvas, self.account.text, _BANNER_TOP)
+            elif self.captioned:
+                draw_sentence(canvas, self.account.text, canvas.height - 14, 24)
 
     def _share(self, seconds: float) -> float:
         return (seconds - self.start_s) / max(self.end_s - self.start_s, 1e-9)

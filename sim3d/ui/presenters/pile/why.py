@@ -66,3 +66,21 @@ def draw_sentence(canvas: Canvas, text: str, bottom: float, size: float) -> None
     canvas.slab(box, palette.SHEET, 10)
     for row, line in enumerate(lines):
         canvas.text(line, canvas.width / 2, box.y + 8 + (row + 0.5) * size * 1.42, size, align=0.5)
+
+
+class Banner:
+    """The cause in words, in the top corner, since rubble lies at the bottom. It can be put away."""
+
+    def __init__(self) -> None:
+        self.shown = True
+
+    def draw(self, canvas: Canvas, text: str, top: float = hud.MARGIN) -> None:
+        right, width = canvas.width - hud.MARGIN, min(400.0, canvas.width - 500)
+        if self.shown:
+            box = Box(right - width, top, width, len(canvas.wrap(text, 16, width - 32)) * 16 * 1.42 + 58)
+            canvas.paragraph(text, canvas.panel(box, palette.SHEET).x + 16, top + 22, 16, width - 32)
+            right, top = right - 8, box.bottom - 38
+        canvas.button("Hide" if self.shown else "Why?", Box(right - 64, top, 64, 30), self._toggle, size=14)
+
+    def _toggle(self) -> None:
+        self.shown = not self.shown

@@ -56,6 +56,7 @@ class RacePresenter(PilePresenter):
         self._frames: deque[tuple[Frame, Noise | None]] = deque()  # of their own lane, still to be shown
         self._owed_frames = self._turn_deg = 0.0
         self._fitted: object = None
+        self._clearing = False
         self._opening, self._clocks = self.stage.frame.copy(), [0.0] * len(session.players)
         self._lanes, self._shots = lanes_of(len(self._opening), len(session.players)), list[FilmedMove]()
         for made in session.seated.past if session.seated else ():
@@ -186,6 +187,11 @@ class RacePresenter(PilePresenter):
         finishes = (clock_s for other, clock_s in enumerate(self._clocks) if other not in self.session.seen.to_move)
         if not self._wanted and now_s > min([*finishes, LONGEST_S]):
             self._wanted.append((now_s + 0.01, Timed(QUICKEST_S)))
+        if self._clearing and self.idle:
+            puts = (PutBack(QUICKEST_S, piece) for piece in self._fallen())
+            put = next((put for put in puts if not self._known.refusal(seat, put)), None)
+            self._clearing = put is not None
+            self._wanted += [(now_s, put)] if put else []
         if self._wanted:
             at_s, move = self._wanted[0]
             move = replace(move, seconds=round(min(max(at_s - self.track.clock_s, QUICKEST_S), LONGEST_S), 2))
@@ -194,6 +200,12 @@ class RacePresenter(PilePresenter):
                 self._wanted.popleft()
             else:
                 self.session.play(seat, move)
+
+    def _fallen(self) -> list[int]:
+        """Those that lie beyond the row from which they came, the highest first."""
+        poses, near = self.session.seen.pile.poses, self.track.bounds[0][1] * MM - self.stage.size[0] / 2
+        down = [piece for piece in self.track.pieces if piece not in self.track.standing and poses[piece].at[1] > near]
+        return sorted(down, key=lambda piece: -poses[piece].at[2])
 
     def _rivals_at(self, seconds: float) -> Frame:
         return side_by_side(self._opening, self._lanes, self._shots, seconds)
@@ -223,7 +235,7 @@ class RacePresenter(PilePresenter):
         session, to_move = self.session, self.session.seen.to_move
         people = [seat for seat in to_move if seat in session.people]
         if people and self.racer not in to_move and not any(session.players[seat].bot for seat in to_move):
-            self.racer, self.clock_s = people[0], None
+            self.racer, self.clock_s, self._clearing = people[0], None, False
             self._look()
             self._wanted.clear()
             self.stage.show(self._rivals_at(self.track.clock_s))
@@ -233,7 +245,7 @@ class RacePresenter(PilePresenter):
         if self._fitted != orbit.size:
             x, y = (side / 2 for side in stage.scene.table.board_mm)
             room = Box(10, orbit.size[1] * 0.17, orbit.size[0] - 20, orbit.size[1] * 0.76)
-            orbit.jump(fitted(((-x, -y), (x, y - 50)), room, orbit.size, 50))
+            orbit.jump(fitted(((-x, -y), (x, y - 50)), room, orbit.size, 33))
             self._fitted = orbit.size
         if self.racer is None:
             hud.draw_hint(canvas, "The others are running their race…")
@@ -285,4 +297,7 @@ class RacePresenter(PilePresenter):
             canvas.button("Iccho agari!", button, self._call, lit=True, size=22)
             hud.draw_hint(canvas, "Call, or click an end piece, to push")
         else:
+            if self.racing and (self._clearing or self._fallen()):
+                label = "Stop clearing" if self._clearing else "Clear the fallen"
+                canvas.button(label, button, lambda: setattr(self, "_clearing", not self._clearing), size=20)
             hud.draw_hint(canvas, "Click in the lane: stand a piece     Click a piece: put it back")

@@ -47,7 +47,7 @@ CONTROLS = (
     ("Flick a card", "Where cards are tossed: sweep up the table. A longer sweep goes further"),
     ("T", "A hint: what the expert would do"),
     ("Space", "Skip a bot's turn"),
-    ("Enter", "Lift the curtain"),
+    ("Enter", "Hide your hand, or lift the curtain"),
     ("Drag elsewhere, WASD, arrows", "Orbit"),
     *CAMERA_CONTROLS,
     *GAME_CONTROLS,
@@ -130,7 +130,7 @@ class TablePresenter(Presenter):
 
     @property
     def moving(self) -> bool:
-        resting = self.seat is not None or self.showing.curtain is not None
+        resting = self.seat is not None or self.showing.curtain is not None or self.showing.lingering
         return not self.paused and not (resting and self.stage.still and not self._flick)
 
     @property
@@ -168,6 +168,8 @@ class TablePresenter(Presenter):
             self._advise()
         elif event == Key("enter") and showing.curtain is not None:
             self._lift_curtain()
+        elif event == Key("enter") and showing.lingering:
+            showing.hand_over()
         elif event == Key("space"):
             self._skipped_turn = showing.moment.game.begun
         elif self.ready and showing.seat is not None:
@@ -245,7 +247,7 @@ class TablePresenter(Presenter):
         self._hold_s -= seconds * stage.still * (20 if skipping and not to_learn else 1) * pace
         coming = showing.coming()
         unseen = coming and not (coming.event or showing.moment.event)  # a sealed move
-        if coming and (unseen or self._hold_s <= 0) and not stage.flying:
+        if coming and (unseen or self._hold_s <= 0) and not stage.flying and not showing.lingering:
             self._hear() if showing.go_on() else self._show()
         elif showing.spread is not self.picking.spread:
             self._show()
@@ -316,6 +318,9 @@ class TablePresenter(Presenter):
             table_hud.draw_curtain(
                 canvas, room, heading, "Everybody else, look away.", "I am ready", self._lift_curtain
             )
+        elif showing.lingering:
+            box = Box(room.right - 190, canvas.height - hud.MARGIN - 46, 190, 46)
+            canvas.button("Hide my hand", box, showing.hand_over, lit=True, size=18)
         elif showing.seat is not None:
             self._draw_choices(canvas, room, showing.seat)
 
@@ -356,11 +361,7 @@ class TablePresenter(Presenter):
         if spread.tossing is not None:
             self._draw_flicks(canvas, seat)
         if self.session.advising or self.session.advice:
-            advice = (
-                "The expert would play what is numbered or ringed"
-                if hinted
-                else f"The expert would {self.session.advice}"
-            )
+            advice = f"The expert's move: {self.session.advice}"
             text = "The expert is thinking…" if self.session.advising else advice
             hud.draw_tag(canvas, text[:110], room.middle[0], 26, palette.HINT, 16, 0.5)
 

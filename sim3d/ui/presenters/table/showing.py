@@ -19,6 +19,7 @@ class Showing:
         self._near = self.people[0] if self.people else 0
         self._alone_with: int | None = None  # the person for whom the others are looking away
         self._coming: Moment | None = None
+        self._known: set[int] = set()  # the cards in the hand of that person when they last chose
         self.moment: Moment
         self.spread: Spread
         self.coming()
@@ -34,6 +35,19 @@ class Showing:
     @property
     def caught_up(self) -> bool:
         return self._coming is None
+
+    @property
+    def lingering(self) -> bool:
+        """The hand is about to be hidden, and holds a card that its owner has only just got."""
+        coming, to_move = self._coming, self._session.seen.to_move
+        leaving = coming and not coming.event and not coming.game.result and self._alone_with not in (None, *to_move)
+        return bool(leaving and self._held() - self._known)
+
+    def _held(self) -> set[int]:
+        return {card.id for card in self.spread.cards if card.held}
+
+    def hand_over(self) -> None:
+        self._known = self._held()
 
     def coming(self) -> Moment | None:
         """The next moment, if it is ready."""
@@ -84,3 +98,5 @@ class Showing:
             seat = None
         viewer = next((viewer for viewer in (seat, self._alone_with) if viewer is not None), NOBODY)
         self.spread = moment.spread(viewer, self._near, seat is not None)
+        if seat is not None:
+            self.hand_over()

@@ -44,7 +44,10 @@ class SushiProp(Prop):
             self._owner = piece.seat
             self._tile.get_children().detach()
             patch(self._tile, (TILE_MM, TILE_MM), 6).set_color_scale(palette.shares(colour))
-            self._mesh.set_scale(0.8, 1.15, 1.15)
+            self._mesh.set_scale(0.62, 1.15, 0.6)  # low, or it would hide the pip behind it
+            self._mesh.set_z(0.3 * MESH_SIZE[2])
+            if piece.crowned:
+                patch(self._tile, (35, 33), 12, 0.5).set_color_scale(palette.shares("#ffd84a"))
             for right, forward in piece.steps:
                 pip = patch(self._tile, (6.4, 6.4), 3.2, 0.5)
                 pip.set_pos(forward * 22 * MM, -right * 21 * MM, 0)

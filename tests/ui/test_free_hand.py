@@ -1,0 +1,66 @@
+"""The hand that people have by default, which goes where the pointer goes."""
+
+import numpy as np
+
+from sim3d.physics.steering import Phase
+from sim3d.ui.screens.ending import EndScreen
+from tests.ui.test_company import showing
+
+TOWER = ["###"] * 9
+
+
+def drawn_out(desk, piece):
+    desk.hold(piece, 62, steps=24)
+    desk.until(lambda: desk.presenter.fingers.phase is Phase.HOVERING)
+    desk.release()
+
+
+def test_a_piece_is_drawn_lifted_and_set_down_by_a_click_of_its_own(desk, scene_file):
+    session = desk.sit(scene=scene_file(*TOWER), free=True)
+    desk.hold(13, 22)
+    desk.look("free-pulling")
+    desk.glide(desk.end_of(13, 40), 16)
+    desk.until(lambda: desk.presenter.fingers.phase is Phase.HOVERING)
+    desk.release()
+    desk.frames(10)
+    assert desk.presenter.fingers.phase is Phase.HOVERING
+    desk.look("free-clear")
+    desk.glide((desk.window.pointer.at[0], desk.ghost("b")[1] - 50), 20)
+    desk.until(lambda: desk.presenter.fingers.carriage.above)
+    desk.frames(30)
+    for _ in range(2):
+        desk.settle()
+        desk.glide(desk.ghost("b"))
+    desk.until(lambda: session.snapshot.over == "b")
+    desk.frames(20)
+    desk.look("free-above")
+    desk.xdo("click", 1)
+    desk.until(lambda: desk.ready)
+    assert session.match.view(0).layers[4::5] == ("#.#", ".#.")
+
+
+def test_a_piece_that_is_let_go_over_the_table_falls_to_it_and_loses(desk, scene_file):
+    desk.sit(scene=scene_file(*TOWER), free=True)
+    drawn_out(desk, 13)
+    desk.xdo("click", 1)
+    desk.until(lambda: desk.falling or isinstance(desk.screen, EndScreen))
+    desk.key("space")
+    desk.until(lambda: isinstance(desk.screen, EndScreen))
+    desk.sharp("free-dropped")
+    assert desk.stage.frame[13, 2] < 0.024
+
+
+def test_a_thrashed_piece_brings_the_tower_down_and_the_cause_can_be_put_away(desk, scene_file):
+    desk.sit(scene=scene_file(*["###"] * 16), free=True)
+    desk.hold(13, 20)
+    at = np.array(desk.window.pointer.at)
+    for way in (1, -1) * 10:
+        if desk.presenter and desk.presenter.fingers.phase is Phase.PULLING:
+            desk.glide(at + way * np.array([120, 160]), 3)
+    desk.release()
+    desk.until(lambda: isinstance(desk.screen, EndScreen))
+    desk.sharp("free-thrashed")
+    assert desk.stage.height < 0.12
+    assert any("fell because" in line for line in showing(desk))
+    desk.push("Hide")
+    assert not any("fell because" in line for line in showing(desk))
