@@ -8,7 +8,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from sim3d.families.tower.lever import tipping_margins
+from sim3d.families.tower.lever import Levers
+from sim3d.families.tower.moves import PLACES, Slot
 from sim3d.piles.geometry import MM
 from sim3d.piles.pile import TOWER_GAP, lay_out
 from sim3d.piles.scene import Scene
@@ -53,9 +54,11 @@ def cubes(across: int) -> Scene:
 
 def margin_mm(layers: Sequence[str]) -> float:
     pitch = WIDTH_MM + TOWER_GAP / MM
-    offsets = [[(slot - 1) * pitch for slot, letter in enumerate(layer) if letter != "."] for layer in layers]
-    centres = [[(a, 0.0) if number % 2 else (0.0, a) for a in layer] for number, layer in enumerate(offsets)]
-    return min(tipping_margins(centres, WIDTH_MM))
+    there = [(n, slot) for n, layer in enumerate(layers) for slot, letter in enumerate(layer) if letter != "."]
+    pieces = [
+        (Slot(n + 1, PLACES[slot]), (slot - 1) * pitch * (n % 2), (slot - 1) * pitch * (1 - n % 2)) for n, slot in there
+    ]
+    return Levers(pieces, len(layers), WIDTH_MM).least(None, 0)[-1]
 
 
 def legal_tower(height: int, rng: random.Random, least_margin_mm: float = 4) -> list[str]:

@@ -1,21 +1,24 @@
 """Tower bots. They see what a player sees and feel what a tap feels; loads and thicknesses are hidden from them."""
 
+import functools
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any
 
 from sim3d.bots.shelf.zwick import leaves_a_loss
 from sim3d.core.moves import Move
-from sim3d.families.tower.moves import STANDARD_MM_S, Pull, Restack, Tap
+from sim3d.families.tower.moves import STANDARD_MM_S, Pull, Restack, Slot, Tap
 from sim3d.families.tower.view import MAX_TAPS, MAX_TRIES, SeenPiece, TowerView
 from sim3d.physics.steering import MAX_PULL_MM_S
 from sim3d.piles.orders import less, worth
+from sim3d.piles.scene import PieceSpec
 
 
 def _takeable(view: TowerView, moves: Sequence[Move]) -> list[SeenPiece]:
-    slots = {move.slot for move in moves if isinstance(move, Pull)}
-    return [piece for piece in view.pieces if piece.slot in slots]
+    slots = {(move.slot.layer, move.slot.place) for move in moves if isinstance(move, Pull)}
+    return [piece for piece in view.pieces if (piece.slot.layer, piece.slot.place) in slots]
 
 
 class Novice:
@@ -44,14 +47,14 @@ class _Prospect:
     promise: float  # how likely it seems to be loose, and worth having
 
 
-def _leverage(view: TowerView, piece: SeenPiece) -> float:
+@functools.lru_cache(maxsize=256)
+def _leverage(layers: tuple[str, ...], slot: Slot, pieces: PieceSpec) -> float:
     """If the piece is tight, its friction's moment on the weakest face beneath, over what would tip that face."""
-    scene, layer, middle = view.setup.scene.pieces, piece.slot.layer, piece.slot.place == "b"
-    _, width, thickness = scene.size_mm
-    above = [sum(row.count("#") for row in view.layers[face:]) for face in range(layer + 1)]
-    force = 2 * scene.friction * above[layer] / view.layers[layer - 1].count("#")
-    narrow = range(layer - middle, 0, -2)  # the layers that lie across the pull
-    half_widths = {face: width * (1.5 if view.layers[face - 1][::2] == "##" else 0.5) for face in narrow}
+    (_, width, thickness), layer = pieces.size_mm, slot.layer
+    above = [*accumulate(row.count("#") for row in reversed(layers))][::-1]
+    force = 2 * pieces.friction * above[layer] / layers[layer - 1].count("#")
+    narrow = range(layer - (slot.place == "b"), 0, -2)  # the layers that lie across the pull
+    half_widths = {face: width * (1.5 if layers[face - 1][::2] == "##" else 0.5) for face in narrow}
     tips = (force * (layer - face) * thickness / (above[face] * half) for face, half in half_widths.items())
     return max(tips, default=0) + 2 / above[layer]  # and a light top is simply taken along
 
@@ -74,7 +77,7 @@ class Expert:
     def choose(self, view: TowerView, moves: Sequence[Move], rng: random.Random) -> Move:
         if restacks := [move for move in moves if isinstance(move, Restack)]:
             return max(restacks, key=view.margin_mm)
-        turn, sticks = view.turns.begun, view.setup.options.get("chopsticks")
+        turn, sticks, spec = view.turns.begun, view.setup.options.get("chopsticks"), view.setup.scene.pieces
         self._tight_on_turn |= {tap.piece: turn for tap in view.taps if not tap.loose}
         everything = [self._weigh(view, piece, rng) for piece in _takeable(view, moves)]
         best_margin = max(prospect.margin_mm for prospect in everything)
@@ -87,7 +90,7 @@ class Expert:
         may_ease = view.tries < MAX_TRIES - 1 and not view.committed
         if gave and may_ease:
             return self._ease(view, moves, gave[0])
-        pieces.sort(key=lambda piece: _leverage(view, piece) - 4 * self._desire(view, piece))
+        pieces.sort(key=lambda piece: _leverage(view.layers, piece.slot, spec) - 4 * self._desire(view, piece))
         if len(pieces) > 1 and view.tries < MAX_TAPS:
             untapped = [p for p in uneased if p.number not in light]
             if untapped and len(light) < self.LIGHT_TAPS:
@@ -96,7 +99,7 @@ class Expert:
             if unpushed := [p for p in pieces if p.number not in pushed]:
                 return Tap(unpushed[0].slot, firm=True)
         fresh = [p for p in pieces if turn - self._eased_on_turn.get(p.number, -99) > self.SHUNS_TURNS]
-        if may_ease and fresh and not sticks and _leverage(view, fresh[0]) < self.EASES_BELOW:
+        if may_ease and fresh and not sticks and _leverage(view.layers, fresh[0].slot, spec) < self.EASES_BELOW:
             return self._ease(view, moves, fresh[0])
         pieces.sort(key=lambda piece: slips.get(piece.number, 0) <= 0)
         pulls = [self._pull(view, moves, piece, self._top_speed) for piece in pieces[: self.TRIED]]

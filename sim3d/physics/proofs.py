@@ -1,6 +1,5 @@
 """What statics can prove safe, for the level `fast`. Whatever it cannot prove is stepped in full."""
 
-import functools
 import math
 
 import numpy as np
@@ -10,6 +9,7 @@ from sim3d.physics.statics.flat import FlatPile, flat_pile
 from sim3d.piles.geometry import FLAT
 from sim3d.piles.pile import Pile
 from sim3d.piles.scene import Scene
+from sim3d.system.recent import recent
 
 # The least margin against tipping that counts as proof, in widths of a piece: 1.5 mm and 2.4 mm for ours.
 # The stepped tower sways by up to the first when nothing loaded is touched, and by the second under a firm tap.
@@ -25,7 +25,7 @@ def holds(flat: FlatPile | None) -> bool:
     return flat is not None and flat.grip > math.tan(FLAT) and flat.holds(SAFE * flat.size[1])
 
 
-@functools.lru_cache(maxsize=4)
+@recent
 def flat_of(scene: Scene, pile: Pile) -> FlatPile | None:
     """A turn's taps all leave the same pile."""
     return flat_pile(scene, pile)

@@ -80,8 +80,8 @@ class World:
         self._pile, self._frame, self._dormant = pile, as_frame(pile.poses), np.array(sorted(self._groups), np.intp)
         here = sorted(set(range(len(pile.poses))) - set(absent))
         awake = [piece for piece in here if piece not in self._groups]
-        path = path_of(scene, pile)
-        solver, self._depths = solver or solver_for(path.only(here)), path.depths.tolist()
+        solver = solver or solver_for(path_of(scene, pile).only(here))
+        self._depths = path_of(scene, pile).depths.tolist() if len(pile.poses) > 1 else [0]
         self.size, self.blocks, self._usual = scene.size, blocks_of(scene, pile), scene.block
         self._radii = np.linalg.norm(sizes_of(scene, pile), axis=1) / 2
         self.step_s = 1 / solver.steps_per_s

@@ -1,15 +1,16 @@
 """The motion of one move: every piece's pose, frame by frame, packed small."""
 
-import functools
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sim3d.piles.geometry import Pose
 from sim3d.system.errors import BadInput
+from sim3d.system.recent import recent
 
 FRAMES_PER_S = 60
 MAX_VALUES = 100_000_000  # in one film, unpacked: 80 minutes of 48 pieces
@@ -20,8 +21,21 @@ Frame = NDArray[np.float64]  # a row for each piece: x, y, z in metres, then the
 _QUANTUM = np.array([2e-5] * 3 + [2.5e-4] * 4)
 
 
+def _products() -> NDArray[np.float64]:
+    """What each product of two of a quaternion's parts adds to each entry of its axes."""
+    table = np.zeros((4, 4, 3, 3))
+    for axis in range(3):
+        one, other = (axis + 1) % 3, (axis + 2) % 3
+        table[one, one, axis, axis] = table[other, other, axis, axis] = table[axis, 3, other, one] = -2
+        table[axis, one, axis, one] = table[axis, other, axis, other] = table[axis, 3, one, other] = 2
+    return table.reshape(16, 9)
+
+
+_PRODUCTS, _UNTURNED = _products(), np.eye(3)
+
+
 def as_frame(poses: Sequence[Pose]) -> Frame:
-    return np.array([pose.at + pose.turn for pose in poses], dtype=np.float64).reshape(-1, 7)
+    return np.fromiter(chain.from_iterable(chain.from_iterable(poses)), np.float64, 7 * len(poses)).reshape(-1, 7)
 
 
 def as_poses(frame: Frame) -> tuple[Pose, ...]:
@@ -35,13 +49,8 @@ def layers_of(frame: Frame, thickness: float) -> NDArray[np.intp]:
 
 def axes_of(frame: Frame) -> NDArray[np.float64]:
     """For each piece, a row for its length, its width and its thickness."""
-    x, y, z, w = frame[:, 3:].T
-    rows = [
-        [1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)],
-        [2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)],
-        [2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)],
-    ]
-    return np.array(rows).transpose(2, 0, 1)
+    turns = frame[:, 3:]
+    return np.asarray(((turns[:, :, None] * turns[:, None]).reshape(-1, 16) @ _PRODUCTS).reshape(-1, 3, 3) + _UNTURNED)
 
 
 @dataclass(frozen=True)
@@ -59,7 +68,7 @@ class Film:
         return cls(len(frames), len(frames[0]), zlib.compress(planes.tobytes(), 6 if len(frames) > 2 else 1))
 
     @staticmethod
-    @functools.lru_cache(maxsize=4)
+    @recent
     def still(poses: tuple[Pose, ...]) -> "Film":
         return Film.of([as_frame(poses)])
 

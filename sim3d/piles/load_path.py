@@ -1,6 +1,5 @@
 """Roughly how a pile's weight comes down to the table, for pieces in any attitude. It is quick, and proves nothing."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,12 +8,13 @@ from numpy.typing import NDArray
 
 from sim3d.piles.film import Frame, axes_of
 from sim3d.piles.geometry import MM
+from sim3d.system.compiling import compiled
 
 Array = NDArray[np.float64]
+Indices = NDArray[np.intp]
 
 _LEAST_MARGIN = 0.2 * MM  # nobody builds more finely
 _SKEW = 2e-4  # radians: any less, and the edges of two pieces do not cross
-_AT_ONCE = 256  # rows of a table of pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,62 +34,119 @@ class LoadPath:
 
 def load_path(frame: Frame, sizes: Array, masses: Array) -> LoadPath:
     """Each piece shares what it bears evenly among those beneath it, keeping its moment."""
-    count, axes = len(frame), axes_of(frame)
-    level = np.argsort(np.abs(axes[:, :, 2]), axis=1, kind="stable")[:, :2]  # each piece's two most level axes
-    sides, ways = np.take_along_axis(sizes, level, 1), np.take_along_axis(axes, level[:, :, None], 1)[:, :, :2]
-    extents = np.einsum("pij,pi->pj", np.abs(axes), sizes) / 2
-    supports, skewed = _supports(frame[:, :3], extents, sides / 2, ways)
-    order, at, mass = np.argsort(frame[:, 2]).tolist(), frame[:, :3].tolist(), masses.tolist()
-    floors, widths, halves = (frame[:, 2] - extents[:, 2]).tolist(), sides.min(axis=1).tolist(), (sides / 2).tolist()
-    borne, moments, directions = list(mass), (frame[:, :3] * masses[:, None]).tolist(), ways.tolist()
-    loads, sways, ratios, depths = [0.0] * count, [0.0] * count, [1.0] * count, [0] * count
-    for piece in reversed(order):
-        under = supports[piece]
-        x, y, z = (moment / borne[piece] for moment in moments[piece])
-        share = loads[piece] = borne[piece] / max(len(under), 1)
-        width = min([widths[piece], *(widths[other] for other in under)])
-        margin = width / 2
-        if len(under) == 1:
-            dx, dy = x - at[under[0]][0], y - at[under[0]][1]
-            edges = zip(halves[under[0]], directions[under[0]], strict=True)
-            margin = min(margin, abs(min(half - abs(dx * a + dy * b) for half, (a, b) in edges)))
-        sways[piece] = share * (z - floors[piece]) / (2 * width * max(margin, min(_LEAST_MARGIN, width / 2)))
-        mean_x, mean_y = (sum(at[other][axis] for other in under) / max(len(under), 1) for axis in (0, 1))
-        for other in under:
-            borne[other] += share
-            moments[other][0] += share * (x + at[other][0] - mean_x)
-            moments[other][1] += share * (y + at[other][1] - mean_y)
-            moments[other][2] += share * z
-    for piece in order:
-        if under := supports[piece]:
-            depths[piece] = 1 + max(depths[other] for other in under)
-            sways[piece] += max(sways[other] for other in under)
-            ratios[piece] = mass[piece] / min(mass[other] for other in under)
-    return LoadPath(masses, np.array(depths, np.intp), np.array(loads), np.array(sways), np.array(ratios), skewed)
+    count, rising = len(frame), np.argsort(frame[:, 2], kind="stable")
+    shapes, axes = np.zeros((count, 9)), np.ascontiguousarray(axes_of(frame))
+    _measure(axes, sizes, shapes)
+    starts, skewed, under = np.zeros(count + 1, np.intp), np.zeros(count, bool), np.empty(4 * count, np.intp)
+    while (needed := _find_supports(frame, shapes, rising, starts, under, skewed)) > len(under):
+        under = np.empty(needed, np.intp)
+    depths, (loads, sways, ratios) = np.zeros(count, np.intp), (found := np.zeros((3, count)))
+    _pass_down(frame, shapes, masses, rising, starts, under, found)
+    _pass_up(masses, rising, starts, under, depths, found)
+    return LoadPath(masses, depths, loads, sways, ratios, skewed)
 
 
-def _supports(at: Array, extents: Array, halves: Array, ways: Array) -> tuple[list[list[int]], NDArray[np.bool_]]:
-    """For each piece, the highest of those that it covers. One in the air will land on them."""
-    found: list[list[int]] = [[] for _ in at]
-    skewed, tops = np.zeros(len(at), bool), at[:, 2] + extents[:, 2]
-    for first in range(0, len(at), _AT_ONCE):
-        rows = slice(first, first + _AT_ONCE)
-        near = (np.abs(at[rows, None, :2] - at[:, :2]) < extents[rows, None, :2] + extents[:, :2]).all(axis=2)
-        upper, lower = np.nonzero(near & (tops < at[rows, None, 2]))
-        upper += first
-        between = at[upper, :2] - at[lower, :2]
-        cosines = np.abs(np.einsum("pik,pjk->pij", ways[upper], ways[lower]))
-        ours, theirs = (np.abs(np.einsum("pik,pk->pi", ways[each], between)) for each in (upper, lower))
-        our_reach = np.einsum("pij,pi->pj", cosines, halves[upper])
-        their_reach = np.einsum("pij,pj->pi", cosines, halves[lower])
-        gaps = np.maximum(ours - halves[upper] - their_reach, theirs - halves[lower] - our_reach)
-        covers = gaps.max(axis=1, initial=-math.inf) < -0.01 * extents[upper].min(axis=1)
-        highest = np.full(len(at), -np.inf)
-        np.maximum.at(highest, upper[covers], tops[lower[covers]])
-        bears = covers & (tops[lower] > highest[upper] - extents[upper, 2] / 4)
-        crossing = (halves[upper].argmax(axis=1), halves[lower].argmax(axis=1))
-        square = cosines[np.arange(len(upper)), *crossing] < 0.1  # then each one's long edges cross the other's
-        skewed[upper[bears & ~square & (cosines.min(axis=(1, 2), initial=1) > _SKEW)]] = True
-        for piece, other in zip(upper[bears].tolist(), lower[bears].tolist(), strict=True):
-            found[piece].append(other)
-    return found, skewed
+@compiled
+def _measure(axes: Array, sizes: Array, shapes: Array) -> None:
+    """A piece's row has its reach along x, y and z; then for each of its two most level axes, half its side and the
+    direction. The longer side comes first."""
+    for piece in range(len(sizes)):
+        upright = 0
+        for axis in range(3):
+            upright = axis if abs(axes[piece, axis, 2]) >= abs(axes[piece, upright, 2]) else upright
+            for way in range(3):
+                shapes[piece, way] += abs(axes[piece, axis, way]) * sizes[piece, axis] / 2
+        one, other = (upright + 1) % 3, (upright + 2) % 3
+        for place, axis in (
+            ((3, one), (6, other)) if sizes[piece, one] >= sizes[piece, other] else ((6, one), (3, other))
+        ):
+            shapes[piece, place] = sizes[piece, axis] / 2
+            shapes[piece, place + 1], shapes[piece, place + 2] = axes[piece, axis, 0], axes[piece, axis, 1]
+
+
+@compiled
+def _cosine(shapes: Array, piece: int, its: int, other: int, theirs: int) -> float:
+    return float(
+        abs(shapes[piece, its + 1] * shapes[other, theirs + 1] + shapes[piece, its + 2] * shapes[other, theirs + 2])
+    )
+
+
+@compiled
+def _covers(frame: Frame, shapes: Array, upper: int, lower: int) -> bool:
+    x, y = frame[upper, 0] - frame[lower, 0], frame[upper, 1] - frame[lower, 1]
+    if abs(x) >= shapes[upper, 0] + shapes[lower, 0] or abs(y) >= shapes[upper, 1] + shapes[lower, 1]:
+        return False
+    for piece, other in ((upper, lower), (lower, upper)):
+        for its in (3, 6):
+            gap = abs(x * shapes[piece, its + 1] + y * shapes[piece, its + 2]) - shapes[piece, its]
+            for theirs in (3, 6):
+                gap -= _cosine(shapes, piece, its, other, theirs) * shapes[other, theirs]
+            if gap >= -0.01 * min(shapes[upper, 0], shapes[upper, 1], shapes[upper, 2]):
+                return False
+    return bool(frame[lower, 2] + shapes[lower, 2] < frame[upper, 2])
+
+
+@compiled
+def _find_supports(
+    frame: Frame, shapes: Array, rising: Indices, starts: Indices, under: Indices, skewed: NDArray[np.bool_]
+) -> int:
+    """For each piece from the lowest up, the highest of those that it covers: one in the air will land on them. They
+    go into `under` from its entry of `starts`. Returns how many entries that needs."""
+    tallest, count = 0.0, 0
+    for place in range(len(rising)):
+        upper, highest = rising[place], -np.inf
+        tallest = max(tallest, shapes[upper, 2])
+        for keeping in range(2):
+            for beneath in range(place - 1, -1, -1):
+                lower, least = rising[beneath], highest - shapes[upper, 2] / 4
+                if frame[lower, 2] + tallest <= least:
+                    break
+                top = frame[lower, 2] + shapes[lower, 2]
+                if top > least and _covers(frame, shapes, upper, lower):
+                    highest = max(highest, top)
+                    if keeping and count < len(under):
+                        under[count] = lower
+                        along, across = _cosine(shapes, upper, 3, lower, 3), _cosine(shapes, upper, 3, lower, 6)
+                        skewed[upper] |= along >= 0.1 and across > _SKEW  # or each one's long edges cross the other's
+                    count += keeping
+        starts[place + 1] = count
+    return count
+
+
+@compiled
+def _pass_down(
+    frame: Frame, shapes: Array, masses: Array, rising: Indices, starts: Indices, under: Indices, found: Array
+) -> None:
+    """Fills in the loads, and each piece's own sway."""
+    borne = np.zeros((len(frame), 4))  # moments, and mass
+    for place in range(len(rising) - 1, -1, -1):
+        piece, supports = rising[place], under[starts[place] : starts[place + 1]]
+        mass = borne[piece, 3] + masses[piece]
+        for axis in range(3):
+            borne[piece, axis] = (borne[piece, axis] + masses[piece] * frame[piece, axis]) / mass
+        share, width, mean_x, mean_y = mass / max(len(supports), 1), 2 * shapes[piece, 6], 0.0, 0.0
+        for other in supports:
+            width = min(width, 2 * shapes[other, 6])
+            mean_x, mean_y = mean_x + frame[other, 0] / len(supports), mean_y + frame[other, 1] / len(supports)
+        x, y, edge = borne[piece, 0] - mean_x, borne[piece, 1] - mean_y, np.inf
+        for other in supports:
+            for its in (3, 6):
+                edge = min(edge, shapes[other, its] - abs(x * shapes[other, its + 1] + y * shapes[other, its + 2]))
+            borne[other, 0] += share * (x + frame[other, 0])
+            borne[other, 1] += share * (y + frame[other, 1])
+            borne[other, 2] += share * borne[piece, 2]
+            borne[other, 3] += share
+        margin = min(width / 2, max(abs(edge), _LEAST_MARGIN)) if len(supports) == 1 else width / 2
+        found[0, piece] = share
+        found[1, piece] = share * (borne[piece, 2] - frame[piece, 2] + shapes[piece, 2]) / (2 * width * margin)
+
+
+@compiled
+def _pass_up(masses: Array, rising: Indices, starts: Indices, under: Indices, depths: Indices, found: Array) -> None:
+    for place in range(len(rising)):
+        piece, sway, lightest = rising[place], 0.0, np.inf
+        for other in under[starts[place] : starts[place + 1]]:
+            depths[piece] = max(depths[piece], depths[other] + 1)
+            sway, lightest = max(sway, found[1, other]), min(lightest, masses[other])
+        found[1, piece] += sway
+        found[2, piece] = masses[piece] / lightest if depths[piece] else 1.0

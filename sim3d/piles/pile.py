@@ -44,6 +44,8 @@ class Pile:
     blocks: tuple[Block, ...] = ()  # none if every piece is the scene's usual one
 
     def resting(self, outcome: Outcome) -> "Pile":
+        if outcome.poses is self.poses and outcome.loads is self.loads:
+            return self
         return Pile(self.toppings, self.thicknesses, outcome.poses, outcome.loads, self.blocks)
 
     def without(self, piece: int) -> "Pile":

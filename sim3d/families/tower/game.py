@@ -4,6 +4,7 @@ import functools
 import math
 import random
 from dataclasses import fields
+from itertools import chain
 from typing import Any, ClassVar, Self
 
 from sim3d.core.family import Family
@@ -30,7 +31,7 @@ from sim3d.families.tower.observing import slot_rows
 from sim3d.families.tower.safe import safe_pieces
 from sim3d.families.tower.stack import Layer, Stack
 from sim3d.families.tower.tasks import Dragging, FreeDragging, Pulling, Tapping
-from sim3d.families.tower.view import MAX_TAPS, MAX_TRIES, TowerView, imagine_pile, see
+from sim3d.families.tower.view import MAX_TAPS, MAX_TRIES, TowerView, imagine_pile, see, see_tower
 from sim3d.physics.steering import Pinch, Spot
 from sim3d.physics.task import Task
 from sim3d.piles.geometry import MM, Pose, add, towards, turned
@@ -55,15 +56,17 @@ HOUSE_RULES = """\
 TowerMove = Tap | Pull | Drag | Restack
 
 
-@functools.cache
-def _taps(slot: Slot) -> list[Tap]:
-    return [Tap(slot), Tap(slot, firm=True)]
+_NUMBERS: dict[int, int] = {}  # the actions of the moves below, by their ids
 
 
 @functools.cache
-def _pulls(slot: Slot, ways: tuple[str, ...], places: tuple[str, ...]) -> list[Pull]:
-    """Making hundreds of moves anew would cost more than a tap's physics."""
-    return [pull for way in ways for to in places if not beyond_the_hand(pull := Pull(slot, way, to))]
+def _moves_at(layer: int, place: str, ways: tuple[str, ...], places: str) -> tuple[list[Move], list[Move]]:
+    """The taps and the pulls. Making hundreds of moves anew would cost more than a tap's physics."""
+    slot = Slot(layer, place)
+    taps: list[Move] = [Tap(slot), Tap(slot, firm=True)]
+    pulls: list[Move] = [pull for way in ways for to in places if not beyond_the_hand(pull := Pull(slot, way, to))]
+    _NUMBERS.update((id(move), action_of(move)) for move in taps + pulls)
+    return taps, pulls
 
 
 class TowerGame(StackingGame):
@@ -151,16 +154,16 @@ class TowerGame(StackingGame):
     def moves(self, seat: int) -> list[Move]:
         if self.restacking:
             return [*map(Restack, self.places())]
-        slots, ways, places = self.eligible(), WAYS[:2] if self.pinch_n else WAYS, tuple(self.places())
-        taps = [tap for slot in slots for tap in _taps(slot)] if self.may_tap(seat) else []
-        return [*taps, *(pull for slot in slots for pull in _pulls(slot, ways, places))]
+        ways, places = WAYS[:2] if self.pinch_n else WAYS, "".join(self.places())
+        each = [_moves_at(slot.layer, slot.place, ways, places) for slot in self.eligible()]
+        return [*chain(*(moves[kind] for kind in ((0, 1) if self.may_tap(seat) else (1,)) for moves in each))]
 
     def action_count(self) -> int:
         """A tower has at most a layer for each piece."""
         return action_of(Tap(Slot(len(self.pile.poses) + 1, "a")))
 
     def actions(self, seat: int) -> dict[int, Move]:
-        return {action_of(move): move for move in self.moves(seat)}
+        return {_NUMBERS.get(id(move)) or action_of(move): move for move in self.moves(seat)}
 
     def refusal(self, seat: int, move: Move) -> str | None:
         if not isinstance(move, TowerMove):
@@ -255,8 +258,9 @@ class TowerGame(StackingGame):
 
     def view(self, common: Known) -> TowerView:
         scene, shared = self.setup.scene, {name: getattr(self, name) for name in self._shared()}
-        aside = see(((ASIDE, piece) for piece in self.set_aside), self.pile, scene)
-        return self.viewed_as(**vars(common), **shared, pieces=see(self.stack, self.pile, scene), aside=aside)
+        pile = self.pile.poses, self.pile.toppings, scene
+        aside = see([(ASIDE, piece) for piece in self.set_aside], *pile) if self.set_aside else ()
+        return self.viewed_as(**vars(common), **shared, pieces=see_tower(self.stack, *pile), aside=aside)
 
     @classmethod
     def imagine(cls, view: Any, rng: random.Random) -> Self:

@@ -1,5 +1,6 @@
 """Which piece is in which slot of a tower, and what that means for a hand on the real pile."""
 
+import functools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -32,10 +33,16 @@ class Stack:
         return cls(tuple(tuple(None if letter == "." else next(pieces) for letter in row) for row in rows))
 
     def __iter__(self) -> Iterator[tuple[Slot, int]]:
-        for number, layer in enumerate(self.layers, 1):
-            for place, piece in zip(PLACES, layer, strict=True):
-                if piece is not None:
-                    yield Slot(number, place), piece
+        return iter(self._filled)
+
+    @functools.cached_property
+    def _filled(self) -> list[tuple[Slot, int]]:
+        rows = (zip(_slots(number), layer, strict=True) for number, layer in enumerate(self.layers, 1))
+        return [(slot, piece) for row in rows for slot, piece in row if piece is not None]
+
+    @functools.cached_property
+    def drawn(self) -> tuple[str, ...]:
+        return tuple("".join([".#"[piece is not None] for piece in layer]) for layer in self.layers)
 
     def get(self, slot: Slot) -> int | None:
         known = slot.layer in range(1, len(self.layers) + 1) and slot.place in tuple(PLACES)
@@ -109,3 +116,8 @@ def _forward(layer: int, pose: Pose) -> float:
 def _across(layer: int, forward: float) -> float:
     """The direction from place a to place c."""
     return forward + (math.pi / 2 if layer % 2 else -math.pi / 2)
+
+
+@functools.cache
+def _slots(layer: int) -> list[Slot]:
+    return [Slot(layer, place) for place in PLACES]

@@ -3,14 +3,14 @@
 import functools
 import math
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from sim3d.core.match import View
 from sim3d.core.moves import Move
 from sim3d.families.stacking.events import Felt
-from sim3d.families.tower.lever import Point, tipping_margins
+from sim3d.families.tower.lever import Levers
 from sim3d.families.tower.moves import PLACES, Pull, Restack, Slot
 from sim3d.families.tower.stack import Stack
 from sim3d.piles.geometry import MM, Pose, turned
@@ -18,6 +18,7 @@ from sim3d.piles.pile import Pile, draw_thicknesses, lay_out
 from sim3d.piles.scene import Scene
 from sim3d.piles.sight import SEEN_DEG, SEEN_MM
 from sim3d.system.errors import BadInput, whole_number
+from sim3d.system.recent import recent
 
 MAX_TAPS = 12  # for a bot, in one turn
 MAX_TRIES = MAX_TAPS + 3  # taps, and pulls that came to nothing
@@ -46,13 +47,11 @@ class TowerView(View):
     @functools.cached_property
     def layers(self) -> tuple[str, ...]:
         """The tower as a scene file would draw it, with "#" for a piece."""
-        return tuple("".join(".#"[piece is not None] for piece in layer) for layer in self.stack.layers)
+        return self.stack.drawn
 
     @property
     def stack(self) -> Stack:
-        numbers = {piece.slot: piece.number for piece in self.pieces}
-        layers = range(1, self.pieces[-1].slot.layer + 1)
-        return Stack(tuple(tuple(numbers.get(Slot(layer, place)) for place in PLACES) for layer in layers))
+        return _stack_of(self.pieces)
 
     def felt(self, slot: Slot) -> Felt | None:
         """This turn's last tap of the piece."""
@@ -63,18 +62,32 @@ class TowerView(View):
 
         With a slot, that piece is out. With a move, its piece has also been stacked.
         """
-        if isinstance(move, Pull | Restack) and getattr(self.setup.game, "stacks", True):
-            out, shift_mm = (move.slot, move.shift_mm) if isinstance(move, Pull) else (None, 0)
-            return list(self._levers(out, move.to, shift_mm))
-        return list(self._levers(move if isinstance(move, Slot | None) else getattr(move, "slot", None), None, 0))
+        slot, stacked = (
+            move if isinstance(move, Slot) else getattr(move, "slot", None),
+            isinstance(move, Pull | Restack),
+        )
+        to, levers = getattr(move, "to", None) if stacked and self._stacks else None, self._levers
+        margins = levers.margins(to, getattr(move, "shift_mm", 0))
+        return list(margins[levers.rows.get((slot.layer, slot.place), -1) if slot else -1].tolist())
 
     def margin_mm(self, move: Slot | Pull | Restack | None = None) -> float:
-        """The least of the margins. For a pull, also while the piece is in the hand."""
-        least = min(self.margins_mm(move))
-        return min(least, *self._levers(move.slot, None, 0)) if isinstance(move, Pull) else least
+        """The least of the margins. For a pull, also while the piece is in the hand. It is -inf if a layer is empty."""
+        levers = self._levers
+        if isinstance(move, Pull):
+            slot = move.slot
+            return levers.least(move.to if self._stacks else None, move.shift_mm)[
+                levers.rows.get((slot.layer, slot.place), -1)
+            ]
+        if isinstance(move, Slot):
+            return levers.least(None, 0)[levers.rows.get((move.layer, move.place), -1)]
+        return min(self.margins_mm(move))
 
     @functools.cached_property
-    def _levers(self) -> "_Levers":
+    def _stacks(self) -> bool:
+        return bool(getattr(self.setup.game, "stacks", True))
+
+    @functools.cached_property
+    def _levers(self) -> Levers:
         return _levers_of(self.pieces, self.setup.scene.pieces.size_mm[1])
 
     def __getstate__(self) -> dict[str, Any]:
@@ -92,40 +105,33 @@ class TowerView(View):
         return falls / tries
 
 
-_Levers = Callable[[Slot | None, str | None, float], list[float]]
+@recent
+@functools.lru_cache(maxsize=2)  # for a strategy in its own process, which is sent the pieces afresh after every tap
+def _levers_of(pieces: tuple[SeenPiece, ...], width: float) -> Levers:
+    return Levers(((piece.slot, piece.x_mm, piece.y_mm) for piece in pieces), pieces[-1].slot.layer, width)
 
 
-@functools.lru_cache(maxsize=2)
-def _levers_of(pieces: tuple[SeenPiece, ...], width: float) -> _Levers:
-    """A strategy asks about hundreds of moves, and again after every tap."""
-    standing: list[dict[str, Point]] = [{} for _ in range(pieces[-1].slot.layer)]
+@recent
+def _stack_of(pieces: tuple[SeenPiece, ...]) -> Stack:
+    layers: list[list[int | None]] = [[None] * len(PLACES) for _ in range(pieces[-1].slot.layer)]
     for piece in pieces:
-        standing[piece.slot.layer - 1][piece.slot.place] = (piece.x_mm, piece.y_mm)
-
-    @functools.lru_cache(maxsize=4096)
-    def margins(out: Slot | None, to: str | None, shift_mm: float) -> list[float]:
-        layers = [list(layer.values()) for layer in standing]
-        if out and 0 < out.layer <= len(layers):
-            layers[out.layer - 1] = [at for place, at in standing[out.layer - 1].items() if place != out.place]
-        if to:
-            if len(layers[-1]) == len(PLACES):
-                layers.append([])
-            x, y = (sum(centre[axis] for centre in layers[-2]) / max(len(layers[-2]), 1) for axis in (0, 1))
-            across = (PLACES.index(to) - 1) * width
-            layers[-1].append((x + shift_mm, y + across) if len(layers) % 2 else (x + across, y + shift_mm))
-        return tipping_margins(layers, width)
-
-    return margins
+        layers[piece.slot.layer - 1][PLACES.index(piece.slot.place)] = piece.number
+    return Stack(tuple(map(tuple, layers)))
 
 
-def see(stack: Iterable[tuple[Slot, int]], pile: Pile, scene: Scene) -> tuple[SeenPiece, ...]:
-    seen = []
+def see(
+    stack: Iterable[tuple[Slot, int]], poses: tuple[Pose, ...], toppings: str, scene: Scene
+) -> tuple[SeenPiece, ...]:
+    seen, names = [], {topping.letter: topping.name for topping in scene.topping}
     for slot, piece in stack:
-        pose = pile.poses[piece]
-        x_mm, y_mm = (round(metres / MM / SEEN_MM) * SEEN_MM for metres in pose.at[:2])
+        pose = poses[piece]
+        x_mm, y_mm = round(pose.at[0] / MM / SEEN_MM) * SEEN_MM, round(pose.at[1] / MM / SEEN_MM) * SEEN_MM
         yaw_deg = round(math.degrees(pose.yaw) / SEEN_DEG) * SEEN_DEG % 360
-        seen.append(SeenPiece(piece, slot, scene.topping_of(pile.toppings[piece]).name, x_mm, y_mm, yaw_deg))
+        seen.append(SeenPiece(piece, slot, names[toppings[piece]], x_mm, y_mm, yaw_deg))
     return tuple(seen)
+
+
+see_tower = recent(see)  # a turn's taps mostly leave it as it was
 
 
 def imagine_pile(view: TowerView, rng: random.Random) -> Pile:

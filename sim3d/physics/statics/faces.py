@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim3d.physics.statics.flat import TABLE, FlatPile
-from sim3d.physics.statics.springs import Array, sums
+from sim3d.physics.statics.flat import FlatPile
+from sim3d.physics.statics.patches import TABLE
+from sim3d.physics.statics.springs import Array, Indices
 from sim3d.piles.film import layers_of
+from sim3d.system.compiling import compiled
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,36 +35,65 @@ def faces_of(pile: FlatPile, piece: int, without: bool = False) -> Faces | None:
     None unless each piece is of the usual size, and lies on every piece of the layer beneath. Only then does a layer
     move as one; in a looser heap some part could tip by itself, which no cut would show.
     """
-    thickness, weights = pile.size[2], pile.weights
     members = pile.heaps == pile.heaps[piece]
     members[piece] = not without
-    layer = layers_of(pile.frame, thickness)
-    pieces = np.flatnonzero(members)
-    if not pile.usual[pieces].all():
+    if not members.any() or not pile.usual[members].all():
         return None
-    sizes = np.bincount(layer[pieces])
-    joined = int((members[pile.pairs[:, 0]] & members[pile.pairs[:, 1]]).sum())
-    if not len(pieces) or joined != sizes[:-1] @ sizes[1:]:
+    layers = np.where(members, layers_of(pile.frame, pile.size[2]), -1)
+    rows = np.zeros((4, int(layers.max()) + 1))
+    if not _is_tower(layers, pile.pairs, rows[0]):
         return None
-    heights = np.arange(len(sizes), dtype=np.float64) * thickness
-    if not sizes.all():  # a layer has gone altogether
+    if not rows[0].all():  # a layer has gone altogether
         return Faces(np.array([-np.inf]), np.ones(1), np.ones(1))
+    _cut(pile.frame, pile.weights, pile.along, layers, pile.points, pile.lower, pile.upper, rows[1:])
+    return Faces(rows[1], rows[2], rows[3] - np.arange(rows.shape[1]) * pile.size[2])
 
-    def above(values: Array) -> Array:
-        return np.cumsum(sums(layer[pieces], (weights * values)[pieces])[::-1])[::-1]
 
-    x, y, z = pile.frame[:, :3].T
-    masses = above(np.ones(len(weights)))
-    centres = np.stack([above(x), above(y)], axis=1) / masses[:, None]
-    arms = above(z) / masses - heights
-    # A support's edges run along the pieces of the two layers that meet there.
-    first = np.empty(len(sizes), np.intp)
-    first[layer[pieces]] = pieces
-    beneath = np.append(first[0], first[:-1])
-    sides = np.stack([way[each] for way in (pile.along, pile.across) for each in (first, beneath)], axis=1)
-    held = members[pile.upper] & ((pile.lower == TABLE) | members[pile.lower])
-    face = layer[pile.upper[held]]
-    reach = np.einsum("ijk,ik->ij", sides[face], pile.points[held] - centres[face])
-    furthest = np.full((len(sizes), 8), -np.inf)
-    np.maximum.at(furthest, face, np.concatenate([reach, -reach], axis=1))
-    return Faces(furthest.min(axis=1), masses, arms)
+@compiled
+def _is_tower(layers: Indices, pairs: Indices, sizes: Array) -> bool:
+    """It also counts the pieces of each layer into `sizes`. Those of the layer -1 are no part of it."""
+    joined = 0.0
+    for layer in layers:
+        sizes[layer] += layer >= 0
+    for row in range(len(pairs)):
+        joined += layers[pairs[row, 0]] >= 0 and layers[pairs[row, 1]] >= 0
+    for layer in range(1, len(sizes)):
+        joined -= sizes[layer - 1] * sizes[layer]
+    return joined == 0
+
+
+@compiled
+def _cut(
+    frame: Array,
+    weights: Array,
+    along: Array,
+    layers: Indices,
+    points: Array,
+    lower: Indices,
+    upper: Indices,
+    rows: Array,
+) -> None:
+    """Fills the rows with each face's margin, the mass above it, and the height of that mass."""
+    count = rows.shape[1]
+    above, first, furthest = np.zeros((count + 1, 4)), np.zeros(count, np.intp), np.full((count, 8), -np.inf)
+    for piece in range(len(layers)):
+        layer = layers[piece]
+        if layer >= 0:
+            first[layer] = piece
+            for axis in range(4):
+                above[layer, axis] += weights[piece] * (frame[piece, axis] if axis < 3 else 1.0)
+    for layer in range(count - 1, -1, -1):
+        for axis in range(4):
+            above[layer, axis] += above[layer + 1, axis]
+    for row in range(len(points)):
+        face = layers[upper[row]]
+        if face >= 0 and (lower[row] == TABLE or layers[lower[row]] >= 0):
+            x, y = points[row, 0] - above[face, 0] / above[face, 3], points[row, 1] - above[face, 1] / above[face, 3]
+            for side in range(8):  # a support's edges run along the pieces of the two layers that meet there
+                cos, sin = along[first[max(face - side % 2, 0)], 0], along[first[max(face - side % 2, 0)], 1]
+                reach = x * cos + y * sin if side % 4 < 2 else y * cos - x * sin
+                furthest[face, side] = max(furthest[face, side], reach if side < 4 else -reach)
+    for face in range(count):
+        rows[0, face], rows[1, face], rows[2, face] = np.inf, above[face, 3], above[face, 2] / above[face, 3]
+        for side in range(8):
+            rows[0, face] = min(rows[0, face], furthest[face, side])

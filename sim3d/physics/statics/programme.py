@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import scipy  # which loads each of its parts when that is first used
 
-from sim3d.physics.statics.flat import TABLE, FlatPile
+from sim3d.physics.statics.flat import FlatPile
+from sim3d.physics.statics.patches import TABLE
 from sim3d.physics.statics.springs import Array, Links, bear, sums
 from sim3d.physics.statics.touching import NEAR, Touches, find_touches, tangents
 from sim3d.piles.film import Frame, as_frame
