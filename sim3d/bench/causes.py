@@ -79,7 +79,8 @@ def let_go_in_the_air(rng: random.Random) -> Staged:
     match, _ = _tower_with("###", rng)
     loads, pieces = pile_of(match).loads, match.view(0).pieces[:-6]  # type: ignore[attr-defined]
     slot = min(pieces, key=lambda piece: (loads[piece.number], rng.random())).slot
-    return _after(match, Drag(slot, path=(_aim(match, slot, 75, 0),) * 200), "dropped", slot.layer)
+    path = tuple(_aim(match, slot, min(tick / 2, 75), 0) for tick in range(300))
+    return _after(match, Drag(slot, path=path), "dropped", slot.layer)
 
 
 def _column(height: int, off_from: int, off_mm: float) -> Scene:

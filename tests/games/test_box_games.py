@@ -69,7 +69,7 @@ def test_when_every_piece_is_stacked_everybody_wins(tmp_path):
     (scene := tmp_path / "few.toml").write_text("[[piece]]\nat_mm = [0, 0, 6]\n[[piece]]\nat_mm = [90, 0, 6]")
     match = sim3d.start("chopstick-tower", 2, 0, scene=scene)
     assert refusal(match, "put 0 at 0,0") == "Take a piece from the table."
-    assert "would not come to rest" in refusal(match, "put 1 at 0,30")
+    assert refusal(match, "put 1 at 0,30") == "The piece must go on the top of the tower."
     play(match, "put 1 at 0,0 turned 90")
     assert match.result.winners == (0, 1)
 

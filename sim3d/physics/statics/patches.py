@@ -9,6 +9,7 @@ from sim3d.system.compiling import compiled
 
 TABLE = -1
 _SLIVER = 1e-5  # pieces that only meet along an edge, as in a packed box, do not bear on each other
+_FLUSH = 1e-9  # an edge that lies along another is within it, however it was rounded
 _MOST_CORNERS = 12
 
 
@@ -61,7 +62,7 @@ def _overlap(frame: Array, sizes: Array, along: Array, lower: int, upper: int, f
         first, last, enter, leave = _local(frame, along, lower, start), _local(frame, along, lower, end), 0.0, 1.0
         for axis in range(2):
             run = last[axis] - first[axis] if abs(last[axis] - first[axis]) >= 1e-12 else 1e-12
-            half = math.copysign(sizes[lower, axis] / 2, run)
+            half = math.copysign(sizes[lower, axis] / 2 + _FLUSH, run)
             enter, leave = max(enter, (-half - first[axis]) / run), min(leave, (half - first[axis]) / run)
         for crossing in range((enter < leave) * (1 + (leave < 1))):
             for axis in range(2):
@@ -69,7 +70,7 @@ def _overlap(frame: Array, sizes: Array, along: Array, lower: int, upper: int, f
             count += 1
         own = _corner(frame, sizes, along, lower, number)
         x, y = _local(frame, along, upper, own)
-        if abs(x) < sizes[upper, 0] / 2 + 1e-9 and abs(y) < sizes[upper, 1] / 2 + 1e-9:
+        if abs(x) < sizes[upper, 0] / 2 + _FLUSH and abs(y) < sizes[upper, 1] / 2 + _FLUSH:
             found[count, 0], found[count, 1] = own
             count += 1
     return count

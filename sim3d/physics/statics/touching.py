@@ -7,7 +7,6 @@ from itertools import product
 import numpy as np
 import scipy  # which loads each of its parts when that is first used
 
-from sim3d.physics.statics.flat import TABLE
 from sim3d.physics.statics.patches import TABLE
 from sim3d.physics.statics.springs import Array, Indices
 from sim3d.piles.film import Frame, axes_of
