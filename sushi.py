@@ -103,7 +103,7 @@ def extras_for(arguments: list[str]) -> str:
     if arguments[:1] == ["test"]:
         return "test"  # which has all the others
     flags = {word.partition("=")[0] for word in arguments}
-    needs = {"cluster": "--scheduler" in flags, "report": "--report" in flags}
+    needs = {"cluster": "--scheduler" in flags, "report": bool(flags & {"--report", "--plots"})}
     needs["video"] = any(word.lower().endswith(".mp4") for word in arguments)
     return ",".join(extra for extra, needed in needs.items() if needed)
 

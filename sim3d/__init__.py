@@ -6,8 +6,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import msgspec
-
 from sim3d.bots.roster import Named, make_bot
 from sim3d.core.game import Setup, Strategy
 from sim3d.core.match import Match, View
@@ -81,7 +79,7 @@ def bot(game: str, name: str) -> Strategy:
 def run(
     game: str,
     players: Sequence[Named],
-    games: int = 1,
+    games: int | None = None,
     seed: int | None = None,
     *,
     options: Mapping[str, object] | None = None,
@@ -95,22 +93,22 @@ def run(
     limit: float | None = LIMIT_S,
     out: str | os.PathLike[str] | None = None,
     record: str | os.PathLike[str] | None = None,
+    until_sure: bool = False,
+    audit: int | None = None,
 ) -> dict[str, Any]:
     """What `sushi run --json` prints, as plain lists and dicts. A player may also be a function or a class.
 
     With `limit=None` strategies run in this process, and their errors are raised.
     """
     from sim3d.lab.plan import make_plan
-    from sim3d.lab.results import Results, stored_seed
-    from sim3d.lab.run import new_rows
-    from sim3d.lab.summary import summarise
-    from sim3d.lab.tally import Tally
+    from sim3d.lab.results import stored_seed
+    from sim3d.lab.run import BUDGET, findings
 
     seed = stored_seed(Path(out)) if out and seed is None else seed
     plan = make_plan(
         find_game(game),
         players,
-        games,
+        (BUDGET if until_sure else 1) if games is None else games,
         fresh_seed() if seed is None else seed,
         options=options or {},
         scene=scene,
@@ -120,12 +118,9 @@ def run(
         alone=alone,
         limit_s=limit,
     )
-    results = Results(Path(out), plan) if out else None
-    rows = [*(results or ()), *new_rows(plan, results, jobs, scheduler, Path(record) if record else None)]
-    found: dict[str, Any] = msgspec.json.decode(
-        msgspec.json.encode(vars(summarise(Tally(plan, rows))) | {"results": rows})
+    return findings(
+        plan, Path(out) if out else None, jobs, scheduler, Path(record) if record else None, until_sure, audit
     )
-    return found
 
 
 def simulate(scene: SceneSource, seconds: float = 4.0, *, physics: str | None = None, seed: int = 0) -> "Simulation":

@@ -17,7 +17,7 @@ from sim3d.core.game import Game, Strategy
 from sim3d.core.match import Match, View
 from sim3d.core.moves import Move
 from sim3d.core.owner import bot_stream
-from sim3d.system.errors import BadInput, unknown
+from sim3d.system.errors import BadInput, printable, unknown
 
 _FILE = re.compile(r"(.*\.py)(?::(\w+))?((?::[^:]*)*)", re.IGNORECASE)
 
@@ -50,6 +50,10 @@ class Entrant:
     def load(self, game: type[Game]) -> Any:
         """The function or the class."""
         return self.source.load() if self.source else {"random": choose_at_random, **game.bots, **game.shelf}[self.base]
+
+    def version(self, game: type[Game]) -> int:
+        """One of ours says so when it no longer plays as it first did. A user's is known by its hash."""
+        return 1 if self.source else int(getattr(self.load(game), "VERSION", 1))
 
     def make(self, game: type[Game]) -> Strategy:
         """A fresh strategy for one seat. A class keeps its memory in the instance."""
@@ -87,7 +91,8 @@ def is_ours(game: type[Game], named: str) -> bool:
 def short_name(named: str) -> str:
     """For a seat at the table."""
     found = _FILE.fullmatch(named)
-    return named if not found else (found[2] if found[2] not in (None, "choose") else Path(found[1]).stem) + found[3]
+    own = found and (found[2] if found[2] not in (None, "choose") else Path(found[1]).stem) + found[3]
+    return printable(own or named)
 
 
 def read_value(text: str) -> bool | int | float | str:

@@ -1,6 +1,7 @@
 """A user's strategy as data, read once: editing its file does not change a run, and a cluster can be sent it."""
 
 import ast
+import atexit
 import codecs
 import contextlib
 import hashlib
@@ -10,20 +11,22 @@ import inspect
 import pickle
 import pickletools
 import re
+import shutil
 import sys
 import sysconfig
+import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
 from sim3d.system.errors import BadInput, unknown
-from sim3d.system.files import read_bytes, read_text
+from sim3d.system.files import read_bytes, read_text, write_atomically
 
-MAX_BYTES = 8 << 20
+MAX_BYTES, MAX_DATA_BYTES = 8 << 20, 64 << 20
 _NEVER_BESIDE = sys.stdlib_module_names | {"sim3d", "cardgames"}
 
 
@@ -37,6 +40,7 @@ class File:
     beside: tuple[tuple[str, str], ...] = field(repr=False)  # each one's path from the file's folder, and its text
     # What results files of release 0.1.0 hold, which hashed the texts as `read_text` tidies them.
     tidied_sha256: str = field(repr=False, compare=False)
+    data: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)  # the files that its `__data__` names
 
     @classmethod
     def read(cls, path: Path, name: str) -> "File":
@@ -54,12 +58,14 @@ class File:
                         found[key] = _source_of(file)
                         unread.append((file, found[key]))
         tidied = [read_text(file, MAX_BYTES) for file in (path, *(path.parent / key for key in sorted(found)))]
-        return cls(str(path), name, text, tuple(sorted(found.items())), _sha256(tidied))
+        data = tuple((each, read_bytes(path.parent / each, MAX_DATA_BYTES)) for each in _data_of(path, text))
+        return cls(str(path), name, text, tuple(sorted(found.items())), _sha256(tidied), data)
 
-    @property
+    @cached_property
     def sha256(self) -> str:
         """Of a file that stands alone, with Unix line endings, it is what sha256sum prints."""
-        return _sha256([self.text, *(text for _, text in self.beside)])
+        data = (hashlib.sha256(content).hexdigest() for _, content in self.data)
+        return _sha256([self.text, *(text for _, text in self.beside), *data])
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -74,7 +80,7 @@ class File:
                 if isinstance(getattr(loaded, "__dict__", {}).get("__loader__"), _Beside):
                     del sys.modules[name]
         module = ModuleType(f"strategy_{self.sha256[:12]}")
-        module.__file__, sys.modules[module.__name__] = self.path, module
+        module.__file__, sys.modules[module.__name__] = _home_of(self), module
         exec(_compiled(self.text, self.path), vars(module))
         if not callable(found := vars(module).get(self.name)):
             own = [name for name, value in vars(module).items() if getattr(value, "__module__", 0) == module.__name__]
@@ -128,6 +134,32 @@ def _source_of(path: Path) -> str:
             return text.replace("\N{NO-BREAK SPACE}", " ")
         return text
     return read_text(path, MAX_BYTES)
+
+
+def _data_of(path: Path, text: str) -> list[str]:
+    for node in ast.parse(text).body:
+        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "__data__":
+            with contextlib.suppress(ValueError, TypeError):
+                names = ast.literal_eval(node.value)
+                if not isinstance(names, str) and not any(
+                    Path(n).is_absolute() or ".." in Path(n).parts for n in names
+                ):
+                    return sorted(names)
+            raise BadInput(f'{path.name}, line {node.lineno}: __data__ lists files in its folder, as ["table.csv"].')
+    return []
+
+
+@cache
+def _home_of(file: File) -> str:
+    """What its `__file__` is. Where its data is not beside it as it was, as on a cluster, a copy is laid out."""
+    places = [(Path(file.path).parent / name, content) for name, content in file.data]
+    if all(place.is_file() and place.read_bytes() == content for place, content in places):
+        return file.path
+    folder = Path(tempfile.mkdtemp(prefix="sushi-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    for name, content in file.data:
+        write_atomically(folder / name, content)
+    return str(folder / Path(file.path).name)
 
 
 def _sha256(texts: Sequence[str]) -> str:

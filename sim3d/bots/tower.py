@@ -63,6 +63,7 @@ class Expert:
     """Searches the ideal game for the pieces worth having, and feels for a loose one among them. With none, it eases
     tight ones, pushing back any that drags. Last of all it flicks the one that imagined towers best survive."""
 
+    VERSION = 2
     SAFE_MM = 3.0  # a smaller margin is gone in the sway of the pull
     LIGHT_TAPS = 9
     EASES_BELOW = 1.0  # of leverage

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from sim3d.cli import bench, games, new_strategy, penalties, play, replay, rules, run, simulate
+from sim3d.cli import bench, games, new_strategy, penalties, play, replay, report, rules, run, simulate
 from sim3d.cli.debugging import again_with_fixed_hashes
-from sim3d.system.errors import BadInput, Unavailable
+from sim3d.system.errors import BadInput, Unavailable, printable
 
 app = typer.Typer(
     pretty_exceptions_enable=False,
@@ -19,6 +19,8 @@ for command in (
     play.play,
     replay.replay,
     run.run,
+    report.report,
+    report.runs,
     new_strategy.new_strategy,
     simulate.simulate,
     games.games,
@@ -64,10 +66,12 @@ def main() -> None:
         _fail(str(error), 2)
     except Unavailable as error:
         _fail(str(error), 1)
+    except UnicodeEncodeError as error:
+        _fail(f"{error.object:.200} is not UTF-8, so it cannot be kept. Rename it.", 2)
     except OSError as error:
         _fail(f"Cannot use {error.filename or 'a file'}: {error.strerror or error}.", 1)
 
 
 def _fail(message: str, status: int) -> None:
-    print(f"sushi: {message}", file=sys.stderr)
+    print("sushi:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
     sys.exit(status)

@@ -7,28 +7,36 @@ import msgspec
 from sim3d.cli.output import console, table
 from sim3d.lab import commands
 from sim3d.lab.results import Results
-from sim3d.lab.summary import Pointer, Summary, conditions, standing_cells, summarise
+from sim3d.lab.summary import Pointer, Summary, conditions, standing_cells
 from sim3d.lab.tally import Tally
+from sim3d.lab.verdicts import Difference, Verdict
+from sim3d.system.errors import printable
 
 LISTED_GAMES, LISTED_FAULTS = 10, 5
 
 
-def print_run_json(tally: Tally, results: Results) -> None:
+def print_run_json(summary: Summary, results: Results) -> None:
     """Row by row, since there may be millions."""
-    print(json.dumps(msgspec.to_builtins(summarise(tally)), indent=2).removesuffix("\n}") + ',\n  "results": [', end="")
+    print(json.dumps(msgspec.to_builtins(summary), indent=2).removesuffix("\n}") + ',\n  "results": [', end="")
     for number, row in enumerate(results):
         print(f"{',' * (number > 0)}\n    {json.dumps(msgspec.to_builtins(row))}", end="")
     print("\n  ]\n}")
 
 
-def print_findings(tally: Tally, results: Results, flags: list[str]) -> None:
-    out, plan, summary = console(), tally.plan, summarise(tally)
+def print_findings(tallies: list[Tally], summary: Summary, results: Results, flags: list[str]) -> None:
+    for tally, each in reversed([*zip(tallies, (summary, *summary.earlier), strict=True)]):
+        _print_edition(tally, each, results)
+    _print_next_steps(tallies[0], summary, flags, next(iter(results)).recording)
+
+
+def _print_edition(tally: Tally, summary: Summary, results: Results) -> None:
+    out, plan = console(), tally.plan
     out.print(conditions(tally, summary), "", sep="\n")
     if tally.games <= LISTED_GAMES:
         listing = table(">Seed", ">Turns", "Scores", "Ending")
-        for row in results:
+        for row in (row for row in results if row.edition == tally.edition):
             scores = " ".join("-" if score is None else str(score) for score in row.scores)
-            listing.add_row(str(row.seed), str(row.turns), scores, row.reason)
+            listing.add_row(str(row.seed), str(row.turns), scores, printable(row.reason))
         out.print(listing, "")
     for setting, finding in zip(plan.settings, summary.settings, strict=True):
         if not any(standing.games for standing in finding.players):
@@ -45,20 +53,24 @@ def print_findings(tally: Tally, results: Results, flags: list[str]) -> None:
             out.print(verdict.text, style="bold" if verdict.verdict in ("better", "worse") else None)
         if finding.verdicts:
             out.print()
+    for text in [each.text for each in summary.differences] + [each.text for each in summary.audit]:
+        out.print(text, "", sep="\n")
     if tally.games > 1:
         out.print("Ranges and ± are 95% intervals.")
     if plan.seated > 1 and not tally.contested and len({player.text for player in plan.players}) > 1:
         out.print("Nobody beat anybody. To compare players of a team game, add --alone.")
-    _print_next_steps(tally, summary, flags, next(iter(results)).recording)
 
 
 def _print_next_steps(tally: Tally, summary: Summary, flags: list[str], recording: str | None) -> None:
-    plan, verdicts = tally.plan, [verdict for finding in summary.settings for verdict in finding.verdicts]
+    plan, verdicts = tally.plan, list[Verdict | Difference](summary.differences)
+    verdicts += [verdict for finding in summary.settings for verdict in finding.verdicts]
     _print_pointers("Forfeits, each with a command that shows the fault:", summary.forfeits[:LISTED_FAULTS])
     _print_pointers(f"Watch the shortest games that {plan.names[0]} lost:", summary.lost)
     if recording and not summary.lost:
         print(f"\nWatch one:\n  {commands.replaying_file(recording)}")
-    if (more := [verdict.more_games for verdict in verdicts if verdict.more_games]) and tally.games == plan.total:
+    if (
+        more := [verdict.more_games for verdict in verdicts if verdict.more_games]
+    ) and tally.editions.total() == plan.total:
         games = plan.games + min(*more, max(20 * plan.seated, 4 * plan.games))  # a forecast from few games is rough
         print(f"\nPlay more, keeping these:\n  {commands.repeating(plan, games, flags)}")
     if any(verdict.verdict in ("better", "worse") for verdict in verdicts):
@@ -67,4 +79,6 @@ def _print_next_steps(tally: Tally, summary: Summary, flags: list[str], recordin
 
 def _print_pointers(heading: str, pointers: list[Pointer]) -> None:
     if pointers:
-        print(f"\n{heading}", *(f"  {pointer.text}\n    {pointer.command}" for pointer in pointers), sep="\n")
+        print(
+            f"\n{heading}", *(f"  {printable(pointer.text)}\n    {pointer.command}" for pointer in pointers), sep="\n"
+        )

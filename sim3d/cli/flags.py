@@ -1,5 +1,6 @@
 """The arguments that several commands share."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -58,9 +59,20 @@ def read_options(written: list[str] | None, flag: str = "--option") -> dict[str,
     return options
 
 
+def _runs_of(written: str) -> list[str]:
+    """Each two or three neighbours of a list, joined again."""
+    parts = written.split(",")
+    return [
+        ",".join(parts[first : first + count]).strip() for count in (2, 3) for first in range(len(parts) - count + 1)
+    ]
+
+
 def read_players(written: str | None, game: type[Game], first: str, others: str) -> list[str]:
     if written is None:
         return [first, *[others] * (game.usual_seats() - 1)]
+    for whole in _runs_of(written):
+        if os.path.isfile(whole) and not os.path.isfile(whole.rpartition(",")[2].strip()):  # noqa: PTH113 (never raises)
+            raise BadInput(f"A comma parts one player from the next, so {whole} cannot be named. Rename it.")
     return [
         name.strip().lower() if name.strip().isalpha() else name.strip() for name in written.split(",") if name.strip()
     ]

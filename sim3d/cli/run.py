@@ -1,6 +1,5 @@
 import contextlib
 import datetime
-import importlib
 import logging
 import os
 import sys
@@ -16,21 +15,22 @@ from sim3d.cli import flags
 from sim3d.cli.debugging import debugging
 from sim3d.cli.findings import print_findings, print_run_json
 from sim3d.cli.output import progress_bar
+from sim3d.cli.report import Csv, Page, Plots, check_outputs, write_outputs
 from sim3d.core.match import recording_of
 from sim3d.core.registry import find_game
 from sim3d.host.strategies import LIMIT_S, Strategies
 from sim3d.lab import commands
+from sim3d.lab.audit import Audit, audits, sample_of
 from sim3d.lab.plan import MAX_GAMES, Plan, make_plan
 from sim3d.lab.results import Results, stored_rows, stored_seed
-from sim3d.lab.run import new_rows
+from sim3d.lab.run import BUDGET, check_can_be_sure, new_rows, until_settled
 from sim3d.lab.series import play
-from sim3d.lab.sheet import write_csv
-from sim3d.lab.tally import Tally
+from sim3d.lab.summary import summarise
+from sim3d.lab.tally import Tally, tallies
 from sim3d.replay.opening import replay_of
 from sim3d.system.chance import fresh_seed
 from sim3d.system.errors import BadInput
-from sim3d.system.extras import need
-from sim3d.system.files import check_file_name, check_writable, user_folder
+from sim3d.system.files import check_writable, user_folder
 
 Players = Annotated[
     str | None,
@@ -43,7 +43,9 @@ Players = Annotated[
 Sweeps = Annotated[
     list[str] | None,
     typer.Option(
-        "--sweep", metavar="NAME=A,B", help="Try each: friction, tolerance, tremor, an option or a parameter."
+        "--sweep",
+        metavar="NAME=A,B",
+        help="Try each: friction, tolerance, tremor, an option, a parameter or all:parameter.",
     ),
 ]
 
@@ -69,8 +71,15 @@ def run(
     limit: Annotated[float, typer.Option(metavar="SECONDS", help="For one move of your strategy.")] = LIMIT_S,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the results here, or go on with them.")] = None,
     record: Annotated[Path | None, typer.Option(metavar="DIR", help="Save every game here.")] = None,
-    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the games as a spreadsheet.")] = None,
-    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write plots and clips as one HTML file.")] = None,
+    until_sure: Annotated[
+        bool, typer.Option("--until-sure", help=f"Stop once every verdict is in, or at --games; by default {BUDGET}.")
+    ] = False,
+    audit: Annotated[
+        int | None, typer.Option(min=1, metavar="DEALS", help="Check a run at statics on so many of its deals at fast.")
+    ] = None,
+    csv: Csv = None,
+    report: Page = None,
+    plots: Plots = None,
     watch: Annotated[bool, typer.Option("--watch", help="Play one game, and open its replay.")] = False,
     debug: Annotated[bool, typer.Option("--debug", help="One game, with prints, tracebacks and breakpoint().")] = False,
     as_json: flags.Json = False,
@@ -88,7 +97,12 @@ def run(
         raise BadInput("--watch and --debug play one game, here. Leave out --games, --out and --scheduler.")
     if watch and (as_json or record or csv or report):
         raise BadInput("--watch only opens a replay. Leave out --json, --record, --csv and --report.")
-    _check_outputs(out, csv, report)
+    if (watch or debug) and (until_sure or audit):
+        raise BadInput("--watch and --debug play one game. Leave out --until-sure and --audit.")
+    check_outputs(out, csv, report, plots)
+    if out:
+        check_writable(out.parent)
+    games = games or (BUDGET if until_sure else None)
     if scheduler:
         logging.disable()  # Dask would log a traceback for what we say in a line
     seed = stored_seed(out) if out and seed is None else seed
@@ -114,52 +128,36 @@ def run(
             return
     if out and not games:
         plan = replace(plan, games=max(1, -(-stored_rows(out) // plan.cells)))
-    with tempfile.TemporaryDirectory(prefix="sushi-") as scratch:
-        kept = out or _usual_file(plan)
-        results = Results(kept or Path(scratch) / "results.jsonl", plan)
-        given = {
-            "--jobs": jobs > 1 and jobs,
-            "--scheduler": scheduler,
-            "--record": record,
-            "--csv": csv,
-            "--report": report,
-        }
-        again = [word for flag, value in (given | {"--out": kept}).items() if value for word in (flag, str(value))]
+    if until_sure:
+        check_can_be_sure(plan)
+    if audit:
+        sample_of(plan, audit)
+    kept, audited = out or _usual_file(plan), list[Audit]()
+    given = {"--jobs": jobs > 1 and jobs, "--scheduler": scheduler, "--record": record, "--audit": audit}
+    given |= {"--csv": csv, "--report": report, "--plots": plots, "--out": kept}
+    again = [word for flag, value in given.items() if value for word in (flag, str(value))]
+    again += ["--until-sure"] * until_sure
+    with (
+        tempfile.TemporaryDirectory(prefix="sushi-") as scratch,
+        Results(kept or Path(scratch, "results"), plan) as results,
+    ):
         try:
             with debugging(as_json) if debug else contextlib.nullcontext():
-                _play(plan, results, 1 if debug else jobs, scheduler, record)
+                _play(plan, results, 1 if debug else jobs, scheduler, record, until_sure)
+            plan = replace(plan, games=results.count // plan.cells)
+            if audit:
+                with Results(Path(scratch, "audit"), sample := sample_of(plan, audit)) as checked:
+                    _play(sample, checked, jobs, scheduler, None, False)
+                    audited = audits(Tally(plan, results), Tally(sample, checked))
         finally:  # a run that is stopped still reports the games that it finished
+            summary = summarise(*(counted := tallies(plan, results)), audit=audited)
             if results.count:
-                tally = Tally(plan, results)
-                print_run_json(tally, results) if as_json else print_findings(tally, results, again)
+                print_run_json(summary, results) if as_json else print_findings(counted, summary, results, again)
             elif kept and not out:
                 kept.unlink(missing_ok=True)
             if kept and 0 < results.count < plan.total:
                 print(f"Go on with: {commands.repeating(plan, plan.games, again)}", file=sys.stderr)
-        if csv:
-            write_csv(csv, plan, results)
-        if report:
-            with progress_bar() as progress:
-                bar = progress.add_task("Writing the report", total=1)
-                write_report = importlib.import_module("sim3d.lab.report.page").write_report
-                write_report(report, tally, lambda share: progress.update(bar, completed=share))
-    if not as_json and (csv or report):
-        print(f"Wrote {' and '.join(str(path) for path in (csv, report) if path)}")
-
-
-def _check_outputs(out: Path | None, csv: Path | None, report: Path | None) -> None:
-    """Before the games, not after them."""
-    paths = [path for path in (out, csv, report) if path]
-    if len({path.resolve() for path in paths}) < len(paths):
-        raise BadInput("--out, --csv and --report each need a file of their own.")
-    for path, suffixes in ((csv, (".csv",)), (report, (".html", ".htm"))):
-        if path and path.suffix.lower() not in suffixes:
-            raise BadInput(f"Cannot write to {path}: its name must end in {suffixes[0]}.")
-    for path in paths:
-        check_file_name(path)
-        check_writable(path.parent)
-    if report:
-        need("report", "--report")
+        write_outputs(counted[0], summary, results, csv, report, plots, quietly=as_json)
 
 
 def _usual_file(plan: Plan) -> Path | None:
@@ -175,7 +173,9 @@ def _usual_file(plan: Plan) -> Path | None:
     return folder / f"{stamp}-{plan.game.id}-{os.getpid()}.jsonl"
 
 
-def _play(plan: Plan, results: Results, jobs: int, scheduler: str | None, record: Path | None) -> None:
+def _play(
+    plan: Plan, results: Results, jobs: int, scheduler: str | None, record: Path | None, until_sure: bool
+) -> None:
     with progress_bar(shown=plan.limit_s is not None) as progress:
         bar = progress.add_task(
             f"{results.count} of {plan.total} games played", total=plan.total, completed=results.count
@@ -186,7 +186,7 @@ def _play(plan: Plan, results: Results, jobs: int, scheduler: str | None, record
 
         rows = new_rows(plan, results, jobs, scheduler, record, on_turn if plan.game.physical else None)
         with contextlib.closing(rows):  # wherever Ctrl-C lands, the workers are ended
-            for _ in rows:
+            for _ in until_settled(plan, results, rows) if until_sure else rows:
                 progress.update(bar, advance=1, description=f"{results.count} of {plan.total} games played")
 
 

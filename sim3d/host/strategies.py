@@ -23,6 +23,7 @@ from sim3d.system.errors import BadInput
 
 LIMIT_S = 60.0  # for one move
 _GRACE_S = 60.0  # for a process to start on a busy machine. It matters only if its own watchdog has failed
+_FROM_OUTSIDE = (-1, -9, -15)  # hang-up, kill and terminate
 MAX_MOVES = 100_000  # of one strategy in one game. No game of ours comes near it, unless a strategy stalls
 
 
@@ -32,6 +33,7 @@ class StrategyProcess:
     def __init__(self, limit_s: float, paths: Sequence[str]) -> None:
         self._limit_s, self._paths = limit_s, paths
         self._child: Child | None = None
+        self.killed = False  # by a signal that a program seldom brings on itself
 
     def _start(self) -> None:
         # The system deletes it when the last process that holds it has gone, whichever that is and however it ends.
@@ -62,6 +64,7 @@ class StrategyProcess:
         lines = [found for found in re.findall(r'File "(.*)", line (\d+)', said) if found[0] in known]
         where = place(known[lines[0][0]], lines[0][1]) if lines else Path(self._paths[0]).name
         late = not gone or re.search(r"^Timeout \(", said, re.MULTILINE)
+        self.killed = gone is not None and not late and gone.status in _FROM_OUTSIDE
         raise Forfeit(f"{where}: no answer within {self._limit_s:g} s" if late else f"{where}: its process {gone}")
 
     def close(self) -> None:
@@ -122,6 +125,13 @@ class Strategies(contextlib.AbstractContextManager["Strategies"]):
     def close(self) -> None:
         for process in self._processes.values():
             process.close()
+
+    def were_killed(self) -> bool:
+        """Whether any has been, since this was last asked."""
+        killed = [process for process in self._processes.values() if process.killed]
+        for process in killed:
+            process.killed = False
+        return bool(killed)
 
     def _process(self, entrant: Entrant, twin: int = 0) -> StrategyProcess | None:
         if not entrant.source or self._limit_s is None:

@@ -50,6 +50,7 @@ class Turn:
     luck: int  # a generator's own state would spell out the match's seed
 
 
+_LONGEST_MOVE = 1 << 22  # letters: twice the longest path of a hand
 _LOADED: set[object] = set()
 
 
@@ -76,8 +77,8 @@ def consult(strategy: Strategy, view: View, moves: Sequence[Move], luck: int, pa
             sys.setprofile(profiler)
     where = place(called[0].f_code.co_filename, called[0].f_lineno) if called else ""
     note = one_line(" ".join(notes))
-    if not isinstance(move, Move | str):
-        return Answer(None, f"{move!r:.60}", where, note)
+    if not isinstance(move, Move | str) or (isinstance(move, str) and len(move) > _LONGEST_MOVE):
+        return Answer(None, f"{move[:60] if isinstance(move, str) else move!r:.60}", where, note)
     return Answer(moves.index(move) if move in moves else str(move), f"{str(move)!r:.80}", where, note)
 
 
@@ -138,4 +139,7 @@ def _fault(error: BaseException, paths: Sequence[str]) -> str:
     if isinstance(error, BadInput) and not lines:
         return str(error)
     where = place(lines[-1].filename, lines[-1].lineno) if lines else Path(paths[0]).name
-    return one_line(f"{where}: {type(error).__name__}: {error}".removesuffix(": "))
+    said = ""
+    with contextlib.suppress(BaseException):  # its words are the strategy's code too
+        said = str(error)
+    return one_line(f"{where}: {type(error).__name__}: {said}".removesuffix(": "))

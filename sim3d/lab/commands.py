@@ -24,7 +24,8 @@ def _whole(plan: Plan, seed: int, games: int, physics: str) -> list[str]:
     first = plan.settings[0]
     words = _run(plan, plan.players, first, list(first.values), physics)
     for name in first.values:
-        words += ["--sweep", f"{name}={','.join(dict.fromkeys(written(each.values[name]) for each in plan.settings))}"]
+        values = ",".join(dict.fromkeys(written(each.values[name]) for each in plan.settings))
+        words += ["--sweep", f"{'all:' * (len(plan.takers.get(name, ())) > 1)}{name}={values}"]
     words += [] if not plan.rated else ["--alone" if plan.seated == 1 else "--tournament"]
     return [*words, "--seed", str(seed), "--games", str(games)]
 
@@ -34,7 +35,7 @@ def _line(words: Sequence[str]) -> str:
 
 
 def replaying_file(path: str | Path) -> str:
-    return _line(["replay", str(path)])
+    return _line(["replay", f"./{path}" if str(path).startswith("-") else str(path)])
 
 
 def replaying(plan: Plan, number: int, row: Row | None, flag: str = "--watch") -> str:

@@ -139,11 +139,15 @@ def ratings(points: NDArray[np.float64]) -> list[tuple[float, Interval]]:
     return [(float(each), (float(each - error), float(each + error))) for each, error in zip(elo, errors, strict=True)]
 
 
-def survival(ended: Mapping[int, int], outlived: Mapping[int, int]) -> list[tuple[int, float]]:
-    """Kaplan and Meier's share still going after each turn. A game that a rival ended counts while it ran."""
-    going, share, curve = sum(ended.values()) + sum(outlived.values()), 1.0, [(0, 1.0)]
+def survival(ended: Mapping[int, int], outlived: Mapping[int, int]) -> list[tuple[int, float, float]]:
+    """Kaplan and Meier's share still going after each turn, with half of Greenwood's 95% interval.
+
+    A game that a rival ended counts while it ran.
+    """
+    going, share, scatter, curve = sum(ended.values()) + sum(outlived.values()), 1.0, 0.0, [(0, 1.0, 0.0)]
     for turn in sorted({*ended, *outlived}):
-        share *= 1 - ended.get(turn, 0) / going
-        going -= ended.get(turn, 0) + outlived.get(turn, 0)
-        curve.append((turn, share))
+        lost = ended.get(turn, 0)
+        share, scatter = share * (1 - lost / going), scatter + lost / going / max(going - lost, 1)
+        going -= lost + outlived.get(turn, 0)
+        curve.append((turn, share, Z * share * math.sqrt(scatter)))
     return curve

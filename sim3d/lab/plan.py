@@ -4,7 +4,7 @@ import functools
 import itertools
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,10 +13,11 @@ from sim3d.bots.roster import Entrant, Named, read_entrant, short_name, written
 from sim3d.core.game import Game, Setup
 from sim3d.core.player import Player
 from sim3d.host.strategies import LIMIT_S, Strategies
+from sim3d.physics import levels
 from sim3d.physics.levels import find_level
 from sim3d.piles.scene_file import with_value
 from sim3d.system.chance import stream
-from sim3d.system.errors import BadInput, unknown, whole_number
+from sim3d.system.errors import BadInput, printable, unknown, whole_number
 from sim3d.system.numbers import within
 
 MAX_GAMES, MAX_SETTINGS, MAX_PLAYERS, MAX_SEED = 100_000_000, 1000, 32, 2**62
@@ -39,7 +40,7 @@ class Setting:
 
     @property
     def label(self) -> str:
-        return " ".join(f"{name}={written(value)}" for name, value in self.values.items())
+        return printable(" ".join(f"{name}={written(value)}" for name, value in self.values.items()))
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,26 @@ class Plan:
     limit_s: float | None  # for a move of a user's strategy; None to run it in this process
     scene: str | None
     rated: bool
+    takers: dict[str, tuple[int, ...]] = field(default_factory=dict)  # of each swept parameter: who is given it
+    playable: bool = True  # not if it was read from a results file, which holds no strategy and no scene
+
+    @functools.cached_property
+    def edition(self) -> str:
+        bots = {player.base: player.version(self.game) for player in self.players}
+        numbers = {"physics": levels.VERSION if self.game.physical else 1} | dict(sorted(bots.items()))
+        return ", ".join(f"{name} {number}" for name, number in numbers.items() if number > 1)
+
+    def unswept(self, player: int) -> list[str]:
+        """The swept parameters that this player is not given."""
+        return [name for name, takers in self.takers.items() if player not in takers]
+
+    def label(self, player: int) -> str:
+        """For wherever a player stands under a setting."""
+        return self.names[player] + (f" (not given {', '.join(lacks)})" if (lacks := self.unswept(player)) else "")
+
+    def at_level(self, physics: str) -> "Plan":
+        settings = (replace(each, setup=replace(each.setup, physics=find_level(physics))) for each in self.settings)
+        return replace(self, settings=tuple(settings))
 
     @property
     def game(self) -> type[Game]:
@@ -74,7 +95,7 @@ class Plan:
         """Short, unless that makes different players alike. Twins are numbered."""
         texts = [player.text for player in self.players]
         short = [short_name(text) for text in texts]
-        names = short if len(set(short)) == len(set(texts)) else texts
+        names = short if len(set(short)) == len(set(texts)) else list(map(printable, texts))
         return tuple(
             f"{name} {names[: i + 1].count(name)}" if names.count(name) > 1 else name for i, name in enumerate(names)
         )
@@ -139,12 +160,12 @@ def make_plan(
     entrants = tuple(read_entrant(game, player) for player in players)
     base = Setting({}, game.set_up(seated, options, scene, find_level(physics)), entrants)
     with Strategies(game, limit_s) as strategies:
-        settings = [base]
+        settings, takers = [base], dict[str, tuple[int, ...]]()
         for name, values in (sweep or {}).items():
             values = _plain(name, values)
             if len(values) * len(settings) > MAX_SETTINGS:
                 raise BadInput(f"A sweep has at most {MAX_SETTINGS} settings.")
-            vary = _variation(base, name, scene, strategies)
+            vary = _variation(base, name, scene, strategies, takers)
             settings = [vary(setting, value) for setting in settings for value in values]
         for entrant in dict.fromkeys(entrant for setting in settings for entrant in setting.entrants):
             strategies.check(entrant)
@@ -159,6 +180,7 @@ def make_plan(
         limit_s,
         os.fspath(scene) if scene else None,
         tournament or seated < len(players),
+        takers,
     )
 
 
@@ -175,9 +197,14 @@ def _plain(name: str, values: Any) -> list[Any]:
     return plain
 
 
-def _variation(base: Setting, named: str, scene: object, strategies: Strategies) -> Callable[[Setting, Any], Setting]:
-    """A parameter is given to the first player that takes it, and has not been given it by name."""
-    game, name = base.setup.game, named.strip().lower().replace("-", "_")
+def _variation(
+    base: Setting, named: str, scene: object, strategies: Strategies, given: dict[str, tuple[int, ...]]
+) -> Callable[[Setting, Any], Setting]:
+    """A parameter is given to the first player that takes it, and has not been given it by name; after "all:", to each
+    such player. They are noted in `given`."""
+    for_all, named = named.strip().lower().startswith("all:"), named.strip()
+    named = named[4 * for_all :].strip()
+    game, name = base.setup.game, named.lower().replace("-", "_")
     name = name.removesuffix("_mm") if name.removesuffix("_mm") in SCENE_VALUES else name
     physical = SCENE_VALUES if base.setup.scene.letters and game.physical else {}
     options = {option.name: option for option in game.options}
@@ -196,14 +223,15 @@ def _variation(base: Setting, named: str, scene: object, strategies: Strategies)
 
     def parameter(setting: Setting, value: Any) -> Setting:
         entrants = list(setting.entrants)
-        entrants[takers[0]] = entrants[takers[0]].given(named.strip(), value)
-        return Setting(setting.values | {named.strip(): value}, setting.setup, tuple(entrants))
+        for taker in given[named]:
+            entrants[taker] = entrants[taker].given(named, value)
+        return Setting(setting.values | {named: value}, setting.setup, tuple(entrants))
 
     free = [
         [each for each in strategies.parameters(player) if each not in dict(player.parameters)]
         for player in base.entrants
     ]
-    takers = [index for index, names in enumerate(free) if named.strip() in names]
+    takers = [index for index, names in enumerate(free) if named in names]
     if takers and (name in options or name in physical):
         raise BadInput(
             f"{named} is both the game's and a parameter of {base.entrants[takers[0]].base}. Rename the parameter."
@@ -212,4 +240,7 @@ def _variation(base: Setting, named: str, scene: object, strategies: Strategies)
         return option if name in options else scene_value
     if not takers:
         raise unknown("thing to sweep", named, dict.fromkeys([*physical, *options, *itertools.chain(*free)]))
+    if named in given:
+        raise BadInput(f"{named} is swept twice.")
+    given[named] = tuple(takers if for_all else takers[:1])
     return parameter

@@ -1,19 +1,25 @@
 """The results file: a line of JSON that says what is being played, and then one for each game, in order."""
 
+import contextlib
 import hashlib
 import itertools
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import filelock
 import msgspec
 
+from sim3d.bots.roster import Entrant
 from sim3d.bots.source import File
-from sim3d.lab.plan import Plan
-from sim3d.lab.rows import Row, versions
-from sim3d.system.errors import BadInput
+from sim3d.core.options import resolve
+from sim3d.core.registry import find_game
+from sim3d.lab.plan import Plan, Setting
+from sim3d.lab.rows import OURS, Row, versions
+from sim3d.physics.levels import find_level
+from sim3d.system.errors import BadInput, command, printable
 from sim3d.system.files import check_file_name, write_atomically
 
 FORMAT = "sushi-table results"
@@ -46,6 +52,10 @@ class _Heading(_Label):
     scene_sha256: str
     limit: float | None  # None if no player is a user's
     versions: dict[str, str]
+    takers: dict[str, tuple[int, ...]] | None = None  # the rest is not in files of release 0.1.0
+    named: list[str] | None = None  # the players as they were given
+    scene: str | None = None
+    rated: bool | None = None
 
 
 def _heading(plan: Plan) -> _Heading:
@@ -67,6 +77,10 @@ def _heading(plan: Plan) -> _Heading:
         hashlib.sha256(scenes).hexdigest(),
         plan.limit_s if any(player.source for player in plan.players) else None,
         versions(),
+        plan.takers,
+        [printable(player.text) for player in plan.players],
+        plan.scene and printable(plan.scene),
+        plan.rated,
     )
 
 
@@ -90,14 +104,14 @@ def _stored(path: Path) -> _Heading | None:
 
 def fingerprint(plan: Plan) -> str:
     """Runs that share it play the same games."""
-    return hashlib.sha256(msgspec.json.encode(_heading(plan))).hexdigest()[:8]
+    return hashlib.sha256(msgspec.json.encode([_heading(plan), plan.edition])).hexdigest()[:8]
 
 
 def stored_rows(path: Path) -> int:
     if not _stored(path):
         return 0
     with path.open("rb") as file:
-        return sum(line.endswith(b"\n") for line in file) - 1
+        return sum(line.rstrip().endswith(b"}") for line in file) - 1
 
 
 def stored_seed(path: Path) -> int | None:
@@ -115,9 +129,14 @@ def _difference(was: _Heading, now: _Heading) -> str | None:
     for old, new in zip(was.players, now.players, strict=False):
         if old.name == new.name and old.sha256 != new.sha256:
             return f"the strategy {new.name} has changed since"
+    first_only = {name: takers[:1] for name, takers in (now.takers or {}).items()}
+    was = replace(was, takers=first_only if was.takers is None else was.takers)
+    was = replace(was, versions=was.versions | {name: now.versions[name] for name in OURS})
     for name, old_value in vars(was).items():
-        if old_value == getattr(now, name):
+        if old_value == getattr(now, name) or name in ("named", "scene", "rated"):
             continue
+        if name == "takers":
+            return "its sweep went to other players"
         if name == "scene_sha256":
             return "it was played on another scene"
         shown = ",".join(player.name for player in was.players) if name == "players" else f"{old_value!s:.200}"
@@ -125,43 +144,87 @@ def _difference(was: _Heading, now: _Heading) -> str | None:
     return None
 
 
-class Results:
-    """A kill loses at most the line being written. Raises BadInput if the file holds another run."""
+def stored_plan(path: Path) -> Plan:
+    """Enough of a run's plan to report on it, whatever has become of its strategies and its scene."""
+    if not (heading := _stored(path)):
+        raise BadInput(f"There are no results in {path}.")
+    game, takers = find_game(heading.game), heading.takers or {}
+    players = tuple(Entrant(name) for name in heading.named or (player.name for player in heading.players))
+    setup, settings = game.set_up(heading.seats, heading.options, None, find_level(heading.physics)), []
+    for values in heading.sweep:
+        chosen = {name: values.get(name, value) for name, value in heading.options.items()}
+        given = [
+            tuple((name, values[name]) for name in takers if index in takers[name]) for index in range(len(players))
+        ]
+        entrants = tuple(replace(player, parameters=own) for player, own in zip(players, given, strict=True))
+        settings.append(Setting(values, replace(setup, options=resolve(game.options, chosen)), entrants))
+    rated = bool(heading.rated) or heading.seats < len(players)
+    plan = Plan(
+        players, tuple(settings), heading.seats, heading.seed, 1, heading.limit, heading.scene, rated, takers, False
+    )
+    return replace(plan, games=max(1, -(-stored_rows(path) // plan.cells)))
+
+
+class Results(contextlib.AbstractContextManager["Results"]):
+    """A kill loses at most the line being written. Raises BadInput if the file holds another run, or is in use."""
 
     def __init__(self, path: Path, plan: Plan) -> None:
         self.path, self._plan = path, plan
-        if not (stored := _stored(path)):
-            write_atomically(path, msgspec.json.encode(_heading(plan)) + b"\n")
-        elif difference := _difference(_rehashed(stored, plan), _heading(plan)):
-            raise BadInput(f"Cannot go on with {path}: {difference}. Name another file to start afresh.")
-        with path.open("rb") as file:
-            self.count, self._size = 0, len(file.readline())
-        for _, end in self._read():
-            self.count, self._size = self.count + 1, end
-        if self.count < plan.total and path.stat().st_size > self._size:
-            os.truncate(path, self._size)
+        self._lock = filelock.FileLock(path.resolve().with_name(f".{path.name}.lock"))
+        try:
+            if plan.playable:
+                self._take_up()
+            self.versions = (_stored(path) or _heading(plan)).versions
+            with path.open("rb") as file:
+                self.count, self._size = 0, len(file.readline())
+            for _, end in self._read():
+                self.count, self._size = self.count + 1, end
+            if plan.playable and self.count < plan.total:
+                self._end_cleanly()
+        except BaseException:
+            self.__exit__()
+            raise
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+    def _take_up(self) -> None:
+        check_file_name(self.path)
+        try:
+            self._lock.acquire(timeout=0)
+        except filelock.Timeout:
+            raise BadInput(f"Another run is writing to {self.path}. Give each run a file of its own.") from None
+        if not (stored := _stored(self.path)):
+            write_atomically(self.path, msgspec.json.encode(_heading(self._plan)) + b"\n")
+        elif difference := _difference(_rehashed(stored, self._plan), _heading(self._plan)):
+            cure = f"Name another file to start afresh. `{command('report')} FILE` still shows this one."
+            raise BadInput(f"Cannot go on with {self.path}: {difference}. {cure}")
+
+    def _end_cleanly(self) -> None:
+        """With no torn row and no blank line, and with the line ending that an editor may have taken off."""
+        with self.path.open("r+b") as file:
+            file.truncate(self._size)
+            file.seek(self._size - 1)
+            self._size += file.write(b"\n") if file.read(1) != b"\n" else 0
 
     def _read(self) -> Iterator[tuple[Row, int]]:
         """Each row, and where in the file it ends."""
         with self.path.open("rb") as file:
-            file.readline()
-            for number in range(self._plan.total):
-                if not (line := file.readline(_LONGEST_LINE)).endswith(b"\n") and len(line) < _LONGEST_LINE:
-                    return
-                fixture = self._plan.fixture(number)
-                try:
-                    row = _ROW.decode(line)
-                    sound = (row.seed, row.seats, row.setting) == (
-                        fixture.seed,
-                        fixture.seats,
-                        self._plan.settings[fixture.setting].values,
-                    )
-                    sound &= _is_whole(row, len(self._plan.players))
-                except (msgspec.DecodeError, UnicodeError):
-                    sound = False
-                if not sound:
-                    raise BadInput(f"{self.path}, line {number + 2}, is damaged. Delete it and all after it, to go on.")
-                yield row, file.tell()
+            lines = enumerate(iter(partial(file.readline, _LONGEST_LINE), b""), 1)
+            filled = ((place, line) for place, line in itertools.islice(lines, 1, None) if line.strip())
+            for number, (place, line) in zip(range(self._plan.total), filled, strict=False):
+                if row := self._row(line, number):
+                    yield row, file.tell()
+                elif line.endswith(b"\n") or len(line) == _LONGEST_LINE:
+                    raise BadInput(f"{self.path}, line {place}, is damaged. Delete it and all after it, to go on.")
+
+    def _row(self, line: bytes, number: int) -> Row | None:
+        try:
+            row, fixture = _ROW.decode(line), self._plan.fixture(number)
+        except (msgspec.DecodeError, UnicodeError):
+            return None
+        meant = fixture.seed, fixture.seats, self._plan.settings[fixture.setting].values
+        return row if (row.seed, row.seats, row.setting) == meant and _is_whole(row, len(self._plan.players)) else None
 
     def __iter__(self) -> Iterator[Row]:
         return (row for row, _ in itertools.islice(self._read(), self.count))

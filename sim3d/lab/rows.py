@@ -4,7 +4,11 @@ import functools
 import platform
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+OURS = ("sushi-table", "system")  # among the versions: a run may go on across a change of these
 
 
 @dataclass(frozen=True)
@@ -16,7 +20,7 @@ class Fault:
 @dataclass(frozen=True)
 class Fall:
     cause: str
-    layer: int
+    layer: Annotated[int, Meta(ge=0)]
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class Row:
     seed: int
     setting: dict[str, Any]
     seats: tuple[int, ...]
-    turns: int
+    turns: Annotated[int, Meta(ge=0)]
     scores: tuple[int | None, ...]
     payoffs: tuple[float | None, ...]
     winners: tuple[int, ...]
@@ -35,12 +39,14 @@ class Row:
     forfeit: Fault | None
     fall: Fall | None
     recording: str | None = None
+    edition: str = ""  # of the physics and of our bots, where any is past its first. Editions are judged apart
 
 
 @functools.cache
 def versions() -> dict[str, str]:
     """Of all that a game's course may depend on."""
     found = {"python": ".".join(platform.python_version_tuple()[:2])}
+    found["system"] = f"{platform.system()} {platform.machine()}"
     for name in ("sushi-table", "pybullet", "pybullet-arm64", "numpy", "scipy"):
         try:
             found[name] = version(name)

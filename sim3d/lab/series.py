@@ -49,11 +49,15 @@ def play(plan: Plan, fixture: Fixture, strategies: Strategies, on_turn: OnTurn |
         last=mover,
         forfeit=Fault(mover, last.note) if last.move == CONCEDE else None,
         fall=Fall(cause.kind, cause.layer) if cause else None,
+        edition=plan.edition,
     )
 
 
 def _played(plan: Plan, number: int, strategies: Strategies, record: bool, on_turn: OnTurn | None = None) -> Played:
     match, row = play(plan, plan.fixture(number), strategies, on_turn)
+    if strategies.were_killed():  # as when memory runs short: that is no fault of theirs, the first time
+        match, row = play(plan, plan.fixture(number), strategies, on_turn)
+        strategies.were_killed()
     return row, recording_of(match).packed() if record else None
 
 
@@ -70,7 +74,9 @@ _worker = _Worker()
 
 def play_batch(packed: bytes, wanted: dict[str, str], numbers: range, record: bool) -> tuple[list[Played], float]:
     if differing := [
-        f"{name} {have}, not {wanted.get(name)}" for name, have in versions().items() if have != wanted.get(name)
+        f"{name} {have}, not {wanted.get(name)}"
+        for name, have in versions().items()
+        if have != wanted.get(name) and name != "system"
     ]:
         raise Unavailable(
             f"A worker has {'; '.join(differing)}, so its games would differ. Install the same everywhere."

@@ -13,7 +13,7 @@ def write_csv(path: Path, plan: Plan, rows: Iterable[Row]) -> None:
     swept = list(plan.settings[0].values)
     with drafting(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark
         sheet = csv.writer(file)
-        columns = "player seat won score payoff turns reason forfeit cause layer recording"
+        columns = "player seat won score payoff turns reason forfeit cause layer recording edition"
         sheet.writerow(["game", "seed", *map(as_cell, swept), *columns.split()])
         for number, row in enumerate(rows, 1):
             for seat, player in enumerate(row.seats):
@@ -23,12 +23,13 @@ def write_csv(path: Path, plan: Plan, rows: Iterable[Row]) -> None:
                 cells = (
                     number,
                     row.seed,
-                    *row.setting.values(),
+                    *("" if name in plan.unswept(player) else value for name, value in row.setting.items()),
                     *own,
                     row.turns,
                     row.reason,
                     fault,
                     *fall,
                     row.recording,
+                    row.edition,
                 )
                 sheet.writerow([as_cell(cell) if isinstance(cell, str) else cell for cell in cells])

@@ -1,13 +1,16 @@
 """All that a run says, as one value, which the table, the JSON and the report each show in their way."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sim3d.bots.roster import written
 from sim3d.lab import commands
+from sim3d.lab.audit import Audit
 from sim3d.lab.rows import versions
 from sim3d.lab.tally import KEPT, Tally
-from sim3d.lab.verdicts import Standing, Verdict, standings, verdicts
+from sim3d.lab.verdicts import Difference, Standing, Verdict, differences, standings, verdicts
+from sim3d.system.errors import printable
 
 
 @dataclass(frozen=True)
@@ -37,9 +40,15 @@ class Summary:
     forfeits: list[Pointer]
     lost: list[Pointer]  # the first player's shortest defeats
     confirm: str
+    differences: list[Difference]  # between the settings of a sweep
+    audit: list[Audit]
+    edition: str
+    earlier: list["Summary"]  # of the games of other editions, which count for nothing here
 
 
-def summarise(tally: Tally) -> Summary:
+def summarise(
+    tally: Tally, *earlier: Tally, audit: Sequence[Audit] = (), made_with: dict[str, str] | None = None
+) -> Summary:
     plan, first = tally.plan, tally.plan.settings[0]
     lost = sorted(
         (game for records in tally.records for game in records[0].lost), key=lambda game: (game[1].turns, game[0])
@@ -49,7 +58,7 @@ def summarise(tally: Tally) -> Summary:
         {name: value for name, value in first.setup.options.items() if name not in first.values},
         first.setup.physics.name,
         plan.seed,
-        versions(),
+        made_with or versions(),
         standings(tally),
         [Finding(each.values, standings(tally, n), verdicts(tally, n)) for n, each in enumerate(plan.settings)],
         [
@@ -59,8 +68,13 @@ def summarise(tally: Tally) -> Summary:
         [
             Pointer(f"Turn {row.turns}: {row.reason}", commands.replaying(plan, number, row))
             for number, row in lost[:KEPT]
+            if row.recording or tally.edition == (plan.edition if plan.playable else tally.edition)
         ],
         commands.confirming(plan),
+        differences(tally),
+        list(audit),
+        tally.edition,
+        [summarise(each, made_with=made_with) for each in earlier],
     )
 
 
@@ -69,7 +83,14 @@ def conditions(tally: Tally, summary: Summary) -> str:
     parts = [plan.game.title, *(f"{name}={written(value)}" for name, value in summary.options.items())]
     parts += [f"scene {plan.scene}"] * bool(plan.scene) + [f"physics {summary.physics}"] * plan.game.physical
     of = f" of {plan.total}" * (tally.games < plan.total)
-    return f"{', '.join(parts)}. {tally.games}{of} game{'s' * (plan.total != 1)} from seed {plan.seed}."
+    text = f"{', '.join(parts)}. {tally.games}{of} game{'s' * (plan.total != 1)} from seed {plan.seed}."
+    if len(tally.editions) > 1:
+        text += f" These were played with {tally.edition or 'the first physics and bots'}, and are judged apart."
+    for name, takers in plan.takers.items():
+        if others := [each for player, each in enumerate(plan.names) if player not in takers]:
+            text += f" {name} was not given to {', '.join(others)}."
+            text += f" To give it to all who take it, sweep all:{name}." * (len(takers) == 1)
+    return printable(text)
 
 
 def standing_cells(standing: Standing, contested: bool) -> dict[str, str]:
@@ -79,7 +100,8 @@ def standing_cells(standing: Standing, contested: bool) -> dict[str, str]:
         return f"{value:.{digits}f}" + (f" ± {interval[1] - value:.{digits}f}" if interval else "")
 
     low, high = standing.win_rate_interval
-    cells = {"Player": standing.name, "Games": str(standing.games)}
+    not_given = f" (not given {', '.join(standing.not_given)})" * bool(standing.not_given)
+    cells = {"Player": standing.name + not_given, "Games": str(standing.games)}
     if contested:
         cells["Wins"] = f"{standing.win_rate:.0%} ({100 * low:.0f}-{100 * high:.0f})"
     cells["Forfeits"] = str(standing.forfeits)

@@ -41,23 +41,54 @@ class Duel:
     forfeits: int = 0
 
 
+@dataclass
+class Contrast(Duel):
+    """One player in a later setting, against itself in the first."""
+
+    turns: Mean = field(default_factory=Mean)  # more than in the first
+    alike: bool = True  # every game has come out just the same
+
+
 class Tally:
-    def __init__(self, plan: Plan, rows: Iterable[Row]) -> None:
+    """Of the rows of one edition: by default, the one that would be played now."""
+
+    def __init__(self, plan: Plan, rows: Iterable[Row] = (), edition: str | None = None) -> None:
         count = len(plan.players)
         self.plan, self.games, self.contested = plan, 0, False
+        self.edition, self.editions = plan.edition if edition is None else edition, Counter[str]()
         self.records = [[Record() for _ in range(count)] for _ in plan.settings]
         self.overall = [Record() for _ in range(count)] if len(plan.settings) > 1 else self.records[0]
         self.duels: dict[tuple[int, int, int], Duel] = defaultdict(Duel)  # by setting, player and later player
+        self.contrasts: dict[tuple[int, int], Contrast] = defaultdict(Contrast)  # by player and later setting
         self.points = np.zeros((len(plan.settings), count, count))  # from games won against each other; a tie is half
         self.faults: Counter[str] = Counter()
         self.first_fault: dict[str, int] = {}
-        numbered = enumerate(rows)
-        while deal := list(itertools.islice(numbered, plan.cells * plan.seated)):
-            self.games += len(deal)
-            if len(plan.settings) > 1:  # one seed is one deal, in however many settings
-                self._add_players(self.overall, deal)
-            for setting in range(len(plan.settings)):
-                self._add(setting, [(n, row) for n, row in deal if n % plan.cells // len(plan.tables) == setting])
+        rows = iter(rows)
+        while deal := list(itertools.islice(rows, plan.cells * plan.seated)):
+            self.add_deal(deal)
+
+    def add_deal(self, rows: list[Row]) -> None:
+        plan, first = self.plan, self.editions.total()
+        self.editions.update(row.edition for row in rows)
+        deal = [(number, row) for number, row in enumerate(rows, first) if row.edition == self.edition]
+        self.games += len(deal)
+        if len(plan.settings) > 1:  # one seed is one deal, in however many settings
+            self._add_players(self.overall, deal)
+        parts: list[list[tuple[int, Row]]] = [[] for _ in plan.settings]
+        for number, row in deal:
+            parts[number % plan.cells // len(plan.tables)].append((number, row))
+        for setting, part in enumerate(parts):
+            self._add(setting, part)
+            for player in contrasted(plan) if setting and len(deal) == plan.cells * plan.seated else ():
+                pairs = [(a, b) for (_, a), (_, b) in zip(part, parts[0], strict=True) if player in a.seats]
+                self._add_contrast(self.contrasts[player, setting], player, pairs)
+
+    def _add_contrast(self, contrast: Contrast, player: int, pairs: list[tuple[Row, Row]]) -> None:
+        leads = [(later.payoffs[player] or 0.0) - (first.payoffs[player] or 0.0) for later, first in pairs]
+        _add_leads(contrast, leads, pairs, signs=self.plan.seated == 1)
+        contrast.alike &= all((a.turns, a.scores, a.fall) == (b.turns, b.scores, b.fall) for a, b in pairs)
+        if whole := [float(a.turns - b.turns) for a, b in pairs if not (a.forfeit or b.forfeit)]:
+            contrast.turns.add(whole)
 
     def _add(self, setting: int, deal: list[tuple[int, Row]]) -> None:
         plan = self.plan
@@ -78,7 +109,8 @@ class Tally:
 
     def _add_own(self, record: Record, player: int, games: list[tuple[int, Row]]) -> None:
         record.wins.add([float(player in row.winners) for _, row in games])
-        record.turns.add([row.turns for _, row in games])
+        if whole := [float(row.turns) for _, row in games if not row.forfeit]:
+            record.turns.add(whole)
         record.score.add([row.scores[player] or 0 for _, row in games])
         for number, row in games:
             record.forfeits += bool(row.forfeit and row.forfeit.player == player)
@@ -95,11 +127,26 @@ class Tally:
         met = list(zip(own, other, strict=True)) if self.plan.seated == 1 else [(r, r) for r in own if rival in r.seats]
         leads = [(mine.payoffs[player] or 0.0) - (theirs.payoffs[rival] or 0.0) for mine, theirs in met]
         signs = [float((lead > 0) - (lead < 0)) for lead in leads]
-        leads, spoilt = signs if self.plan.seated == 1 else leads, [bool(a.forfeit or b.forfeit) for a, b in met]
         self.points[setting, player, rival] += (len(signs) + sum(signs)) / 2
         self.points[setting, rival, player] += (len(signs) - sum(signs)) / 2
-        duel = self.duels[setting, player, rival]
-        duel.games, duel.forfeits = duel.games + len(met), duel.forfeits + sum(spoilt)
-        for counts, instead in ((duel.played, None), (duel.worst, -1.0), (duel.best, 1.0)):
-            each = (instead if instead and bad else lead for lead, bad in zip(leads, spoilt, strict=True))
-            counts[round(sum(each) / len(met), 9) + 0.0] += 1
+        _add_leads(self.duels[setting, player, rival], leads, met, signs=self.plan.seated == 1)
+
+
+def _add_leads(duel: Duel, leads: list[float], pairs: list[tuple[Row, Row]], signs: bool) -> None:
+    leads, spoilt = np.sign(leads).tolist() if signs else leads, [bool(a.forfeit or b.forfeit) for a, b in pairs]
+    duel.games, duel.forfeits = duel.games + len(pairs), duel.forfeits + sum(spoilt)
+    for counts, instead in ((duel.played, None), (duel.worst, -1.0), (duel.best, 1.0)):
+        each = (instead if instead and bad else lead for lead, bad in zip(leads, spoilt, strict=True))
+        counts[round(sum(each) / len(pairs), 9) + 0.0] += 1
+
+
+def contrasted(plan: Plan) -> list[int]:
+    """Whose settings are set against each other: those who are given a swept parameter, or else the first player."""
+    return sorted(set(itertools.chain(*plan.takers.values()))) or [0]
+
+
+def tallies(plan: Plan, rows: Iterable[Row]) -> list[Tally]:
+    """One for each edition, the latest first. `rows` is gone through once for each."""
+    latest = Tally(plan, rows, plan.edition if plan.playable else "")
+    found = [latest if each == latest.edition else Tally(plan, rows, each) for each in reversed(latest.editions)]
+    return found or [latest]

@@ -1,9 +1,11 @@
 """What a run has shown: each player's standing, and whether one is better than another."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from sim3d.lab import evidence
 from sim3d.lab.evidence import Interval
+from sim3d.lab.plan import Plan
 from sim3d.lab.tally import Duel, Tally
 
 
@@ -21,6 +23,7 @@ class Standing:
     mean_turns_interval: Interval | None
     rating: float | None
     rating_interval: Interval | None
+    not_given: list[str]  # the swept parameters that did not go to this player
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,23 @@ class Verdict:
     text: str
 
 
+@dataclass(frozen=True)
+class Difference:
+    """A player in one setting, against itself on the same deals in the first."""
+
+    player: int
+    setting: dict[str, Any]
+    verdict: str
+    lead: float
+    lead_interval: Interval
+    deals: int
+    forfeits: int
+    more_games: int | None
+    turns: float  # more than in the first setting
+    turns_interval: Interval | None
+    text: str
+
+
 def standings(tally: Tally, setting: int | None = None) -> list[Standing]:
     """In one setting, or over all."""
     plan, table = tally.plan, []
@@ -45,7 +65,7 @@ def standings(tally: Tally, setting: int | None = None) -> list[Standing]:
         else (tally.records[setting], tally.points[setting])
     )
     ratings = evidence.ratings(points) if plan.rated else [(None, None)] * len(records)
-    for name, record, rating in zip(plan.names, records, ratings, strict=True):
+    for player, (name, record, rating) in enumerate(zip(plan.names, records, ratings, strict=True)):
         wins, score, turns = record.wins, record.score, record.turns
         figures = (
             wins.value,
@@ -56,23 +76,53 @@ def standings(tally: Tally, setting: int | None = None) -> list[Standing]:
             turns.value,
             turns.interval,
         )
-        table.append(Standing(name, wins.games, round(wins.total), *figures, *rating))
+        table.append(Standing(name, wins.games, round(wins.total), *figures, *rating, plan.unswept(player)))
     return table
+
+
+def _alpha_of_verdicts(plan: Plan) -> float:
+    return evidence.ALPHA / max((len(plan.players) - 1) * len(plan.settings), 1)
 
 
 def verdicts(tally: Tally, setting: int) -> list[Verdict]:
     """Of the first player against each other. They share the 5%, with each other and with those of other settings."""
+    plan, found = tally.plan, []
+    for rival in range(1, len(plan.players)) if plan.seated == 1 or tally.contested else ():  # a team has one result
+        if (duel := tally.duels[setting, 0, rival]).games:
+            found.append(
+                Verdict(0, rival, *_judge(plan, plan.label(0), plan.label(rival), duel, _alpha_of_verdicts(plan)))
+            )
+    return found
+
+
+def differences(tally: Tally) -> list[Difference]:
+    """They share a 5% of their own."""
+    plan, found = tally.plan, []
+    for (player, setting), contrast in sorted(tally.contrasts.items()):
+        name, first = f"{plan.names[player]} with {plan.settings[setting].label}", plan.settings[0].label
+        *judged, text = _judge(plan, name, f"with {first}", contrast, evidence.ALPHA / len(tally.contrasts))
+        turns, interval = contrast.turns.value, contrast.turns.interval
+        text += f" Turns: {turns:+.1f}" + (f" ({interval[0]:+.1f} to {interval[1]:+.1f})." if interval else ".")
+        if contrast.alike and contrast.games > 1:
+            coarse = plan.game.physical and plan.settings[0].setup.physics.name == "statics"
+            text += " Every game came out the same" + (": the level statics may not see this." if coarse else ".")
+        found.append(Difference(player, plan.settings[setting].values, *judged, turns, interval, text))  # type: ignore[call-arg,arg-type]
+    return found
+
+
+def is_settled(tally: Tally) -> bool:
+    """Whether every verdict is in. The betting test may be asked after every deal."""
     plan = tally.plan
-    alpha = evidence.ALPHA / max((len(plan.players) - 1) * len(plan.settings), 1)
-    if plan.seated > 1 and not tally.contested:  # a team has one result
-        return []
-    duels = ((rival, tally.duels[setting, 0, rival]) for rival in range(1, len(plan.players)))
-    return [_judge(tally, rival, duel, alpha) for rival, duel in duels if duel.games]
+    duels = [(duel, _alpha_of_verdicts(plan)) for (_, player, _), duel in tally.duels.items() if player == 0]
+    duels += [(contrast, evidence.ALPHA / len(tally.contrasts)) for contrast in tally.contrasts.values()]
+    ways = ({evidence.direction(leads, alpha) for leads in (duel.worst, duel.best)} for duel, alpha in duels)
+    return bool(duels) and all(0 not in way for way in ways)
 
 
-def _judge(tally: Tally, rival: int, duel: Duel, alpha: float) -> Verdict:
-    plan, deals = tally.plan, duel.played.total()
-    name, other = plan.names[0], plan.names[rival]
+def _judge(
+    plan: Plan, name: str, other: str, duel: Duel, alpha: float
+) -> tuple[str, float, Interval, int, int, int | None, str]:
+    deals = duel.played.total()
     ways = {evidence.direction(leads, alpha) for leads in (duel.worst, duel.best)}
     lead, (low, high), more = evidence.mean_of(duel.played), evidence.lead_interval(duel.played, alpha), None
     worst, best = evidence.mean_of(duel.worst), evidence.mean_of(duel.best)
@@ -88,7 +138,7 @@ def _judge(tally: Tally, rival: int, duel: Duel, alpha: float) -> Verdict:
     share = "deals won" if plan.seated == 1 else "win rate"
     size = f"Lead in {share}: {100 * lead:+.0f} points ({100 * low:+.0f} to {100 * high:+.0f})"
     basis = f"{deals} deal{'s' * (deals != 1)}, {duel.forfeits} forfeit{'s' * (duel.forfeits != 1)}"
-    return Verdict(0, rival, word, lead, (low, high), deals, duel.forfeits, more, f"{said} {size}, from {basis}.")
+    return word, lead, (low, high), deals, duel.forfeits, more, f"{said} {size}, from {basis}."
 
 
 def _rounded_up(count: int) -> int:

@@ -12,6 +12,7 @@ from sim3d.system.errors import unknown
 
 NAMES = ("full", "fast", "statics")
 DEFAULT = "fast"
+VERSION = 2  # raise it when a seed no longer gives the game that it gave: runs then judge their games apart
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,7 @@ def our_scene(name: str) -> Scene:
 def parse_scene(text: str) -> Scene:
     try:
         tables = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise BadInput(f"This is not valid TOML: {error}.") from None
     return _scene_of(tables)
 

@@ -18,7 +18,7 @@ from typing import IO
 
 import psutil
 
-from sim3d.system.tether import Tether
+from sim3d.system.tether import WATCHER, Tether
 
 # Sets of text are then in one order in every process, and a second core is not spent on spinning BLAS threads.
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
@@ -120,7 +120,8 @@ def _kill_offspring(pid: int) -> None:
         offspring = psutil.Process(pid).children(recursive=True)
         for process in offspring:
             with contextlib.suppress(psutil.Error):
-                process.kill()
+                if process.cmdline()[:-1] != WATCHER:  # which finishes the job, should we be ended halfway
+                    process.kill()
         psutil.wait_procs(offspring, 2 * (os.name == "nt"))
 
 

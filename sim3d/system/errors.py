@@ -29,8 +29,23 @@ def command(arguments: str) -> str:
 def quoted(word: str) -> str:
     """For the shell. PowerShell takes a bare comma for a list."""
     if os.name == "nt":
-        return word if re.fullmatch(r"[\w.:=/\\-]+", word) else f'"{word}"'
+        return word if re.fullmatch(r"[\w.:=/\\-]+", word) else f'"{printable(word)}"'
+    if word != printable(word):
+        return (
+            "$'"
+            + "".join(
+                chr(byte) if chr(byte).isalnum() and byte < 128 else f"\\x{byte:02x}" for byte in os.fsencode(word)
+            )
+            + "'"
+        )
     return shlex.quote(word)
+
+
+def printable(text: str) -> str:
+    """With whatever could steer a terminal spelt out, and any byte of a file's name that is no letter."""
+    return re.sub(
+        "[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", lambda found: ascii(found[0])[1:-1], text
+    )
 
 
 def whole_number(name: str, value: Any, error: type[BadInput] = BadInput) -> int:

@@ -3,14 +3,13 @@
 import codecs
 import contextlib
 import os
-import tempfile
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
 import platformdirs
 
-from sim3d.system.errors import BadInput
+from sim3d.system.errors import BadInput, printable
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 
@@ -46,11 +45,16 @@ def read_text(path: Path, limit: int) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ")
 
 
+def _draft_in(folder: Path) -> Path:
+    return folder / f".{uuid.uuid4().hex}.part"
+
+
 def check_writable(folder: Path) -> None:
     """For use before long work, not after it."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        (probe := _draft_in(folder)).touch()  # on Windows, tempfile would retry a denied folder almost for ever
+        probe.unlink()
     except FileExistsError:
         raise BadInput(f"Cannot write into {folder}: it is a file, not a folder.") from None
     except OSError as error:
@@ -67,7 +71,7 @@ def drafting(path: Path) -> Iterator[Path]:
     """A file to write, which becomes `path` once it is whole. If anything fails, `path` holds what it held before."""
     check_file_name(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    draft = _draft_in(path.parent)
     try:
         yield draft
         with draft.open("ab") as file:
@@ -87,4 +91,5 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 def as_cell(text: str) -> str:
     """A spreadsheet takes these first letters for a formula."""
+    text = printable(text)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+WATCHER = ["/bin/sh", "-c", 'read _; kill -s KILL -- "-$0"']
+
 if sys.platform == "win32":
     import ctypes
     from ctypes import wintypes
@@ -35,7 +37,7 @@ else:
 
         def __init__(self, pid: int) -> None:
             self._watcher = subprocess.Popen(
-                ["/bin/sh", "-c", f"read _; kill -s KILL -- -{pid}"],
+                [*WATCHER, str(pid)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

@@ -127,7 +127,9 @@ def test_intervals_ratings_and_survival_have_their_textbook_values():
     assert values.interval == pytest.approx(tuple(stats.ttest_1samp(np.arange(20) ** 2, 0).confidence_interval()))
     (strong, _), (weak, _) = evidence.ratings(np.array([[0, 999.5], [99.5, 0]]))
     assert strong - weak == pytest.approx(400)  # odds of ten to one
-    assert evidence.survival({2: 1, 5: 1}, {3: 1, 9: 1}) == [(0, 1), (2, 0.75), (3, 0.75), (5, 0.375), (9, 0.375)]
+    curve = evidence.survival({2: 1, 5: 1}, {3: 1, 9: 1})
+    assert [point[:2] for point in curve] == [(0, 1), (2, 0.75), (3, 0.75), (5, 0.375), (9, 0.375)]
+    assert curve[1][2] == pytest.approx(1.96 * (0.75 * 0.25 / 4) ** 0.5, rel=1e-3)  # uncensored, it is the binomial's
 
 
 def test_a_sweep_that_changes_nothing_does_not_narrow_the_overall_intervals():

@@ -1,12 +1,14 @@
-"""A run's plots, as SVG."""
+"""A run's plots."""
 
 import io
 import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
@@ -14,10 +16,12 @@ from sim3d.bots.roster import written
 from sim3d.lab.evidence import survival
 from sim3d.lab.summary import Summary
 from sim3d.lab.tally import Record, Tally
+from sim3d.system.errors import printable
 
 CAUSES = ("tipped", "dragged", "knocked", "dropped")
 # Okabe and Ito's colours, with dashes and hatching so that nothing rests on colour alone.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
+_UNITS = {"tolerance": " (mm)", "tremor": " (mm)", "mass": " (g)"}
 _DASHES, _MARKS, _HATCHES = ("-", "--", "-.", ":"), "os^Dv", ("", "///", "...", "xxx")
 _STYLE: Any = {
     "text.parse_math": False,  # a name may hold a dollar sign
@@ -31,36 +35,46 @@ _STYLE: Any = {
 }
 
 
-def _svg(height: float, draw: Callable[[Figure], None]) -> str:
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about letters that its own font lacks
-        draw(figure := Figure((9, height)))
-        figure.savefig(
-            text := io.StringIO(), format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        )
-    return text.getvalue()[text.getvalue().index("<svg") :]
+@dataclass(frozen=True)
+class Plot:
+    height: float
+    draw: Callable[[Figure], None]
+
+    def rendered(self, kind: str) -> bytes:
+        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about letters that its own font lacks
+            self.draw(figure := Figure((9, self.height)))
+            unsaid = ("Date", "Creator", "Format", "Type") if kind == "svg" else ("Software",)
+            figure.savefig(file := io.BytesIO(), format=kind, dpi=150, metadata=dict.fromkeys(unsaid))
+        return file.getvalue()
+
+    @property
+    def inline(self) -> str:
+        return "<svg" + self.rendered("svg").decode().partition("<svg")[2]
 
 
 def _look(player: int) -> dict[str, Any]:
     return {"color": _COLOURS[player % len(_COLOURS)], "linestyle": _DASHES[player % len(_DASHES)], "linewidth": 2}
 
 
-def survival_curves(names: Sequence[str], records: Sequence[Record]) -> str:
+def survival_curves(names: Sequence[str], records: Sequence[Record]) -> Plot:
     def draw(figure: Figure) -> None:
         axes, lines = figure.subplots(), list[Any]()
         for player, record in enumerate(records):
-            lines += axes.step(
-                *zip(*survival(record.ended, record.outlived), strict=True), where="post", **_look(player)
+            turns, shares, errors = np.array(survival(record.ended, record.outlived)).T
+            lines += axes.step(turns, shares, where="post", **_look(player))
+            axes.fill_between(
+                turns, shares - errors, shares + errors, step="post", color=lines[-1].get_color(), alpha=0.15, lw=0
             )
         axes.set(xlabel="Turn", ylabel="Has not ended the game", xlim=0, ylim=(0, 1.03))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         figure.legend(lines, names, loc="outside right upper")
 
-    return _svg(3.6, draw)
+    return Plot(3.6, draw)
 
 
-def sweep_plot(tally: Tally, summary: Summary, measure: str, label: str) -> str:
+def sweep_plot(tally: Tally, summary: Summary, measure: str, label: str) -> Plot:
     """One swept number has an axis of its own. Anything else is set out in the order given."""
     settings = [list(setting.values.values()) for setting in tally.plan.settings]
     numeric = all(len(values) == 1 and type(values[0]) in (int, float) for values in settings)
@@ -83,18 +97,21 @@ def sweep_plot(tally: Tally, summary: Summary, measure: str, label: str) -> str:
                 )
             )
         axes.set_xticks(
-            places, [", ".join(map(written, values)) for values in settings], rotation=45 * (len(places) > 8)
+            places, [printable(", ".join(map(written, values))) for values in settings], rotation=45 * (len(places) > 8)
         )
-        axes.set(xlabel=", ".join(tally.plan.settings[0].values), ylabel=label)
+        axes.set(
+            xlabel=", ".join(printable(name) + _UNITS.get(name, "") for name in tally.plan.settings[0].values),
+            ylabel=label,
+        )
         if measure == "win_rate":
             axes.set_ylim(-0.02, 1.02)
             axes.yaxis.set_major_formatter(PercentFormatter(1))
-        figure.legend(lines, tally.plan.names, loc="outside right upper")
+        figure.legend(lines, list(map(tally.plan.label, range(len(lines)))), loc="outside right upper")
 
-    return _svg(3.6, draw)
+    return Plot(3.6, draw)
 
 
-def falls_by_layer(falls: dict[str, Counter[tuple[str, int]]]) -> str:
+def falls_by_layer(falls: dict[str, Counter[tuple[str, int]]]) -> Plot:
     """A panel for each player, drawn the way up that a tower stands."""
     rows = -(-len(falls) // 4)
     layers = range(max(layer for counts in falls.values() for _, layer in counts) + 1)
@@ -115,4 +132,4 @@ def falls_by_layer(falls: dict[str, Counter[tuple[str, int]]]) -> str:
         panels[0].set(ylabel="Layer", ylim=(-0.6, layers[-1] + 0.6))
         figure.legend(list(bars.values()), list(bars), loc="outside right upper")
 
-    return _svg(4 * rows, draw)
+    return Plot(4 * rows, draw)
