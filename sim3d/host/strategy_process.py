@@ -50,7 +50,7 @@ class Turn:
     luck: int  # a generator's own state would spell out the match's seed
 
 
-_LONGEST_MOVE = 1 << 22  # letters: twice the longest path of a hand
+_LONGEST_MOVE = 1 << 24  # letters: more than the longest path of a hand
 _LOADED: set[object] = set()
 
 

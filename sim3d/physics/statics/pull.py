@@ -1,0 +1,106 @@
+"""What drawing a piece out asks of its tower: whether the layer above slips, and how hard each face beneath is rocked.
+
+Forces are in piece weights. The piece slides on both its faces, so friction there is all that the hand can pass on.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from sim3d.physics.statics.flat import FlatPile
+from sim3d.physics.statics.springs import Array, Indices
+from sim3d.piles.film import layers_of
+from sim3d.piles.geometry import GRAVITY
+from sim3d.system.compiling import compiled
+
+_PIVOTS = np.array([(x, y) for x in (-30, -1, -0.6, -0.3, 0, 0.3, 0.6, 1, 30) for y in (-30, -1, -0.6, 0, 0.6, 1, 30)])
+
+
+@dataclass(frozen=True, eq=False)
+class Strain:
+    load: float  # on the piece
+    above: float  # on its whole layer
+    slip: float  # its friction on what is above, over what the rest of its layer can hold. Past 1, that goes with it
+    tips: Array  # for each face from the table to its own: friction's moment there, over the weight's. Past 1 it rocks
+    rates: Array  # at which a tilt of each face grows by itself, per second
+    travel: float  # until the piece is out from under it all
+    friction: float
+
+    @property
+    def tip(self) -> float:
+        return float(self.tips.max())
+
+    def rocking(self, seconds: float) -> float:
+        """What friction gives the worst face in that time, over what would take it past its balance.
+
+        A block that rocks by a small angle has one mode that grows and one that dies (Housner, 1963). It falls when
+        the first has passed the angle of balance.
+        """
+        return float(((self.tips - 1) * np.expm1(np.minimum(self.rates * seconds, 50))).max())
+
+    def slide(self, seconds: float) -> float:
+        """How far what is above is taken along in that time."""
+        surplus = self.load * max(1 - 1 / max(self.slip, 1e-9), 0) / max(self.above, 1e-9)
+        return self.friction * GRAVITY * surplus * seconds**2 / 2
+
+
+def strain_of(flat: FlatPile, piece: int, heading: float, friction: float, beneath: float) -> Strain | None:
+    """`friction` is on top of the piece, and `beneath` under it. None if the pile does not stand."""
+    if not flat.bearing:
+        return None
+    layers = np.where(flat.heaps == flat.heaps[piece], layers_of(flat.frame, flat.size[2]), -1)
+    way, forces = np.array([math.cos(heading), math.sin(heading)]), flat.bearing.forces
+    pivots = flat.frame[piece, :2] + flat.size[0] * _PIVOTS
+    load, above, slip, travel = _slipping(flat.points, flat.lower, forces, layers, piece, way, pivots)
+    faces = np.zeros((2, layers[piece] + 1))
+    _rocking(flat.frame, flat.weights, flat.points, flat.upper, layers, piece, way, np.array(flat.size), faces)
+    pull = load * beneath + friction * min(load, load / max(slip, 1e-9) if slip > 1 else load)
+    return Strain(load, above, slip, pull * faces[0], np.sqrt(GRAVITY * faces[1]), travel, friction)
+
+
+@compiled
+def _slipping(
+    points: Array, lower: Indices, forces: Array, layers: Indices, piece: int, way: Array, pivots: Array
+) -> tuple[float, float, float, float]:
+    """What is above slips about whichever upright axis lets the piece's friction do more work than the others' takes.
+    It is tried about the `pivots`, of which the far ones stand for sliding, and about each point that bears it."""
+    rows, count, load, above, front, back = np.zeros(len(points), np.intp), 0, 0.0, 0.0, -np.inf, np.inf
+    for row in range(len(points)):
+        if lower[row] >= 0 and layers[lower[row]] == layers[piece]:
+            rows[count], count, above = row, count + 1, above + forces[row]
+            if lower[row] == piece:
+                along = points[row, 0] * way[0] + points[row, 1] * way[1]
+                load, front, back = load + forces[row], max(front, along), min(back, along)
+    slip = 0.0
+    for pivot in range(len(pivots) + count):
+        at, driving, holding = pivots[pivot] if pivot < len(pivots) else points[rows[pivot - len(pivots)]], 0.0, 1e-9
+        for row in rows[:count]:
+            x, y = points[row, 0] - at[0], points[row, 1] - at[1]
+            if lower[row] == piece:
+                driving += forces[row] * (x * way[1] - y * way[0])
+            else:
+                holding += forces[row] * math.sqrt(x * x + y * y)
+        slip = max(slip, abs(driving) / holding)
+    return load, above, slip, max(front - back, 0.0)
+
+
+@compiled
+def _rocking(
+    frame: Array, weights: Array, points: Array, upper: Indices, layers: Indices, piece: int, way: Array, size: Array, faces: Array
+) -> None:
+    """For each face: the moment of one weight of pull over the moment that holds it down; and its mass times the height
+    of that, over its inertia about the edge."""
+    own, edges = layers[piece], np.full(faces.shape[1], -np.inf)
+    for row in range(len(points)):
+        face = layers[upper[row]]
+        if 0 <= face <= own and upper[row] != piece:
+            edges[face] = max(edges[face], points[row, 0] * way[0] + points[row, 1] * way[1])
+    for face in range(own + 1):
+        holding, height, inertia = 0.0, 0.0, 1e-12
+        for other in range(len(layers)):
+            if layers[other] >= face and edges[face] > -np.inf:
+                inside, up = edges[face] - frame[other, 0] * way[0] - frame[other, 1] * way[1], frame[other, 2] - face * size[2]
+                holding, height = holding + weights[other] * inside, height + weights[other] * up
+                inertia += weights[other] * (inside**2 + up**2 + (size[0] ** 2 + size[1] ** 2) / 24)
+        faces[0, face], faces[1, face] = (own + 0.5 - face) * size[2] / max(holding, 1e-6), height / inertia
