@@ -87,7 +87,15 @@ def _slipping(
 
 @compiled
 def _rocking(
-    frame: Array, weights: Array, points: Array, upper: Indices, layers: Indices, piece: int, way: Array, size: Array, faces: Array
+    frame: Array,
+    weights: Array,
+    points: Array,
+    upper: Indices,
+    layers: Indices,
+    piece: int,
+    way: Array,
+    size: Array,
+    faces: Array,
 ) -> None:
     """For each face: the moment of one weight of pull over the moment that holds it down; and its mass times the height
     of that, over its inertia about the edge."""
@@ -100,7 +108,10 @@ def _rocking(
         holding, height, inertia = 0.0, 0.0, 1e-12
         for other in range(len(layers)):
             if layers[other] >= face and edges[face] > -np.inf:
-                inside, up = edges[face] - frame[other, 0] * way[0] - frame[other, 1] * way[1], frame[other, 2] - face * size[2]
+                inside, up = (
+                    edges[face] - frame[other, 0] * way[0] - frame[other, 1] * way[1],
+                    frame[other, 2] - face * size[2],
+                )
                 holding, height = holding + weights[other] * inside, height + weights[other] * up
                 inertia += weights[other] * (inside**2 + up**2 + (size[0] ** 2 + size[1] ** 2) / 24)
         faces[0, face], faces[1, face] = (own + 0.5 - face) * size[2] / max(holding, 1e-6), height / inertia
