@@ -1,14 +1,16 @@
 """How a family of games differs, for the parts of the program that serve every game alike."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Family:
     name: str  # by which the window finds its presenter
     replay: Callable[..., Any]  # makes a `Replay` of a recording
     observe: Callable[[Any], Any] | None = None  # a view as numbers, for learning. By default its facts are hashed
     checks: tuple[Callable[..., None], ...] = ()  # for conformance; each is given a game's positions, and a generator
     undo: bool = True
+    plain: Callable[[Any], Mapping[str, Any]] | None = None  # a view as named arrays, whose shapes a set-up fixes
+    dials: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # fields of a move that a learner may also set

@@ -1,15 +1,19 @@
-"""A view as numbers from -1 to 1, always as many for one set-up. docs/learning.md describes them."""
+"""A view as numbers, always as many for one set-up. docs/learning.md describes them."""
 
 import dataclasses
 import math
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sim3d.core.match import View
+from sim3d.piles.geometry import MM
+from sim3d.piles.scene import Scene
+from sim3d.piles.sight import Sighting
+from sim3d.system.errors import BadInput
 
 Numbers = NDArray[np.float32]
 
@@ -51,3 +55,21 @@ def _facts(path: str, value: object) -> Iterator[tuple[str, float]]:
         yield from _facts(path, {field.name: getattr(value, field.name) for field in dataclasses.fields(value)})
     elif value is not None:
         yield f"{path}={value}", 1
+
+
+def plain(view: View) -> dict[str, Any]:
+    """Named arrays in natural units, in which nothing is hashed."""
+    game, turns = view.setup.game, view.turns
+    if not game.game_family.plain:
+        raise BadInput(f"{game.title} has no plain observation. Write an observer.")
+    return {"turns": [view.seat, turns.mover, turns.begun], **game.game_family.plain(view)}
+
+
+def sighted(scene: Scene, pieces: Sequence[Sighting]) -> list[list[float]]:
+    """A row for each: its topping from 1, its layer or 0, its centre in mm, its quaternion, and its size in mm."""
+    toppings = {topping.name: number for number, topping in enumerate(scene.topping, 1)}
+    sizes = ([side / MM for side in (piece.block or scene.block).size] for piece in pieces)
+    return [
+        [toppings[piece.topping], piece.layer or 0, piece.x_mm, piece.y_mm, piece.z_mm, *piece.turn, *size]
+        for piece, size in zip(pieces, sizes, strict=True)
+    ]

@@ -93,3 +93,14 @@ def game_of(match: Match) -> Game:
 
 def pile_of(match: Match) -> Pile:
     return match._game.pile
+
+
+def reseeded(match: Match, seed: int) -> Match:
+    """A copy with the same past, and another future."""
+    twin = match.copy()
+    twin._seed = seed
+    return twin
+
+
+def steps_of(match: Match) -> int:
+    return match._steps[1]

@@ -15,7 +15,7 @@ from sim3d.families.race.lane import DominoLane, pose_of, stands
 from sim3d.families.race.moves import LONGEST_S, QUICKEST_S, Push, PutBack, Stand, Timed, parse_move
 from sim3d.families.race.replay import RaceReplay, lanes_of
 from sim3d.families.race.tasks import QuickPlacing, Toppling
-from sim3d.families.race.view import Knocked, Placed, Progress, Pushed, RaceView, Track
+from sim3d.families.race.view import Knocked, Placed, Progress, Pushed, RaceView, Track, plain_race
 from sim3d.physics.task import Task
 from sim3d.piles.pile import Outcome, Pile, lay_out
 from sim3d.piles.sight import Sighting, pile_from, sight
@@ -48,7 +48,7 @@ wins.
 - **Ruling:** you get one push, on an end piece, and every piece must tilt past 30 degrees. You have finished when the
   last has come to rest. Equal times are a draw, and so is a race that nobody finishes in ten minutes.
 """
-    game_family = Family("race", RaceReplay, undo=False)
+    game_family = Family("race", RaceReplay, undo=False, plain=plain_race)
 
     def __init__(self, setup: Setup, pile: Pile) -> None:
         super().__init__(setup, pile)

@@ -2,7 +2,7 @@
 
 import functools
 import platform
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import PackageNotFoundError, version
 from typing import Annotated, Any
 
@@ -39,7 +39,8 @@ class Row:
     forfeit: Fault | None
     fall: Fall | None
     recording: str | None = None
-    edition: str = ""  # of the physics and of our bots, where any is past its first. Editions are judged apart
+    # Of the physics and of our bots, where any is past its first. msgspec would not write a plain default back out.
+    edition: str = field(default_factory=str)
 
 
 @functools.cache

@@ -2,6 +2,7 @@ import random
 import runpy
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
@@ -71,3 +72,81 @@ def test_the_example_learns_to_outlast_chance():
         sum(len(example["episode"](each, seed)) for seed in range(900, 905)) for each in (0 * trained, trained)
     )
     assert after > 2 * before
+
+
+def tower_env(**more):
+    return rl.solo_env("sushi-tower", options={"die": False}, physics="statics", **more)
+
+
+def test_a_game_is_made_by_its_registered_id_and_can_be_drawn():
+    env = gymnasium.make("sushi/sushi-tower-v0", physics="statics", render_mode="rgb_array", observer="picture")
+    seen, _ = env.reset(seed=1)
+    assert (env.render().shape, seen["observation"].shape) == ((480, 640, 3), (128, 128, 3))
+    assert seen in env.observation_space and seen["observation"].std() > 10
+
+
+def test_a_reset_to_a_smaller_scene_is_padded_and_to_a_larger_refused():
+    env = tower_env()
+    seen, _ = env.reset(seed=1, options={"scene": {"tower": {"layers": ["###", "#.#", "###"]}}})
+    assert seen in env.observation_space
+    assert seen["observation"][:, 0].nonzero()[0].tolist() == [0, 1, 2, 3, 5, 6, 7, 8]
+    with pytest.raises(sim3d.BadInput, match="largest scene"):
+        env.reset(options={"scene": "wooden-tower"})
+    assert len(env.reset(seed=1)[0]["observation"][:, 0].nonzero()[0]) == 48
+
+
+def test_a_reset_to_a_saved_match_goes_on_from_any_turn(tmp_path):
+    match = sim3d.start("sushi-tower", 1, 3, options={"die": False}, physics="statics")
+    expert = sim3d.bot("sushi-tower", "expert")
+    while match.view(0).turns.begun < 4:
+        match.play(0, expert(match.view(0), match.moves(0), random.Random(0)))
+    layers = match.view(0).layers
+    match.concede(0)
+    match.save(path := tmp_path / "game.sushi")
+    env = tower_env()
+    with pytest.raises(sim3d.BadInput, match="is over"):
+        env.reset(options={"match": path})
+    env.reset(seed=9, options={"match": path, "turn": 4})
+    assert (env.match.view(0).layers, env.match.view(0).scores) == (layers, (3,))
+    with pytest.raises(sim3d.BadInput, match="not Diet for 2"):
+        rl.env("diet").reset(options={"match": path, "turn": 2})
+
+
+def test_dials_set_a_pulls_speed_and_shift_and_actions_convert_both_ways():
+    env = tower_env(dials=True)
+    env.reset(seed=1)
+    action = env.action_of(text := "pull 5b back warily at 40 mm/s to c shifted -4 mm")
+    assert action.tolist() == [3 + 11 * 13 + 2 + 3 + 2, 2, 1, 1]
+    assert (str(env.move_of(action)), len(env.action_masks())) == (text, env.action_space.nvec.sum())
+    with pytest.raises(sim3d.BadInput, match="No legal action"):
+        env.action_of("pull 5b back at 41 mm/s to c")
+    cards = rl.env("first-out")
+    cards.reset(seed=1)
+    assert all(cards.move_of(cards.action_of(move)) == move for move in cards.match.moves(cards.match.to_move[0]))
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_plain_observation_keeps_its_space_and_follows_the_game(game):
+    env, rng, seen = rl.env(game, physics="statics", observer="plain"), random.Random(0), set()
+    env.reset(seed=2)
+    for agent in env.agent_iter(2 if game in ("sushi-dominoes", "packing-puzzle") else 30):
+        observation, _, over, _, _ = env.last()
+        assert observation in env.observation_space(agent)
+        env.step(None if over else rng.choice(np.flatnonzero(observation["action_mask"])))
+        for each in (observation, env.observe(agent)):
+            seen.add(b"".join(part.tobytes() for name, part in each["observation"].items() if name != "turns"))
+    assert len(seen) > 1 or env.match.result.turns == 1
+
+
+def test_a_plain_hand_shows_its_own_cards_and_only_the_backs_of_a_rivals():
+    env = rl.env("first-out", observer="plain")
+    env.reset(seed=1)
+    own, rival = (row[row >= 0].tolist() for row in env.observe("player_0")["observation"]["hands"].reshape(2, -1))
+    assert own == [6 * "TCS".index(card.suit) + card.number for card in env.match.view(0).hands[0]]
+    assert rival == [19] * len(own)
+
+
+def test_an_observer_may_return_a_dict():
+    env = tower_env(observer=lambda view: {"height": len(view.layers), "felt": {"taps": [len(view.taps)]}})
+    seen, _ = env.reset(seed=1)
+    assert seen in env.observation_space and seen["observation"]["height"] == 16

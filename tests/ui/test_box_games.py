@@ -27,10 +27,11 @@ def hovering(desk):
     desk.settle()
 
 
-def set_down_at(desk, x_mm, y_mm, shot=None):
+def set_down_at(desk, x_mm, y_mm, z_mm, shot=None):
+    """Points at that place on the pile's surface, and clicks."""
     session = desk.sitting()
-    desk.move(desk.window.orbit.project((x_mm / 1000, y_mm / 1000, session.snapshot.spots[0].pose.at[2] + 0.006)))
-    desk.until(lambda: np.hypot(*(session.snapshot.frame[session.snapshot.piece, :2] * 1000 - (x_mm, y_mm))) < 4)
+    desk.move(desk.window.orbit.project((x_mm / 1000, y_mm / 1000, z_mm / 1000)))
+    desk.until(lambda: np.hypot(*(session.snapshot.frame[session.snapshot.piece, :2] * 1000 - (x_mm, y_mm))) < 2)
     desk.look(shot)
     desk.xdo("click", 1)
 
@@ -52,13 +53,16 @@ def loosest(session, layers):
 
 def test_a_column_is_built_with_chopsticks_until_a_piece_is_set_off_its_edge(desk):
     session = desk.sit("you", game="chopstick-tower")
-    for number, piece in enumerate((12, 15, 18, 21), 1):
+    for number, (piece, y_mm) in enumerate(((12, 0), (15, 0), (18, 5), (21, 11.5)), 1):
         my_turn(desk)
         desk.look("column-turn")
         desk.click(top_of(desk, piece))
         hovering(desk)
-        set_down_at(desk, 0, 0 if number < 4 else 11, "column-carrying")
-        desk.until(lambda number=number: session.match.result or session.match.view(0).scores == (number,))
+        set_down_at(desk, 0, y_mm, 12 * number, "column-carrying")
+        if number < 4:
+            desk.until(lambda number=number: session.match.view(0).scores == (number,))
+    assert "Click again" in desk.presenter.notice  # the last two have their centre at 8.25 mm, past the edge at 7.5
+    desk.xdo("click", 1)
     to_the_end(desk, "column")
     assert (session.match.result.scores, session.match.result.reason) == ((3,), "You toppled the tower")
     assert all(step.outcome.sticks for step in recording_of(session.match).steps)
@@ -93,7 +97,7 @@ def test_a_piece_is_poked_out_gripped_and_stacked_in_one_drag(desk, scene_file):
     assert (sticks[poked] < piece[poked], sticks[pulled] > piece[pulled]) == (True, True)  # from behind, then in front
 
 
-def test_packing_pieces_go_anywhere_at_any_angle_and_fall_past_their_support(desk):
+def test_packing_pieces_go_anywhere_at_any_angle_and_can_be_put_back(desk):
     session = desk.sit("you", game="packing-puzzle")
     my_turn(desk)
     desk.look("packing-start")
@@ -101,7 +105,7 @@ def test_packing_pieces_go_anywhere_at_any_angle_and_fall_past_their_support(des
     hovering(desk)
     for _ in range(3):
         desk.key("q")
-    set_down_at(desk, 30, 25, "packing-carrying")
+    set_down_at(desk, 30, 25, 24, "packing-carrying")
     desk.until(lambda: session.match.view(0).scores == (1,))
     placed = session.match.view(0).pieces[35]
     assert (placed.layer, placed.yaw_deg % 180) == (3, pytest.approx(135, abs=3))
@@ -111,9 +115,14 @@ def test_packing_pieces_go_anywhere_at_any_angle_and_fall_past_their_support(des
     assert "nowhere" in desk.presenter.notice
     desk.click(top_of(desk, 24))
     hovering(desk)
-    set_down_at(desk, 10, -78)
-    to_the_end(desk, "packing")
-    assert session.match.result.reason == "You toppled the tower"
+    desk.move(desk.window.orbit.project((0.01, -0.1, 0)))
+    desk.until(lambda: session.snapshot.spots[0].pose.at[1] < -0.09)
+    desk.xdo("click", 1)
+    assert "may not go there" in desk.presenter.notice
+    desk.key("escape")
+    my_turn(desk)
+    assert (session.match.result, session.match.view(0).scores) == (None, (1,))
+    assert session.match.view(0).pieces[24].layer == 2
 
 
 def test_menu_tower_keeps_what_is_pulled_and_ends_with_the_fall(desk):

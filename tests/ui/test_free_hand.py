@@ -53,10 +53,10 @@ def test_a_piece_that_is_let_go_over_the_table_falls_to_it_and_loses(desk, scene
 def test_a_thrashed_piece_brings_the_tower_down_and_the_cause_can_be_put_away(desk, scene_file):
     desk.sit(scene=scene_file(*["###"] * 16), free=True)
     desk.hold(13, 20)
-    at = np.array(desk.window.pointer.at)
+    at, (x, y) = np.array(desk.window.pointer.at), desk.end_of(13, 20) - desk.end_of(13)
     for way in (1, -1) * 10:
         if desk.presenter and desk.presenter.fingers.phase is Phase.PULLING:
-            desk.glide(at + way * np.array([120, 160]), 3)
+            desk.glide(at + way * 200 * np.array([-y, x]) / np.hypot(x, y), 3)
     desk.release()
     desk.until(lambda: isinstance(desk.screen, EndScreen))
     desk.sharp("free-thrashed")

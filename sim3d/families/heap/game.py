@@ -10,6 +10,7 @@ from sim3d.core.family import Family
 from sim3d.core.game import Known
 from sim3d.core.match import View
 from sim3d.core.moves import Move
+from sim3d.core.observing import sighted
 from sim3d.families.heap.moves import Put, Steer, beyond_the_hand, parse_move
 from sim3d.families.heap.tasks import Guiding, Putting
 from sim3d.families.stacking.events import Deed, Handled, Loss
@@ -36,10 +37,15 @@ class HeapView(View):
     committed: int | None  # the piece that the mover has begun to take
 
 
+def _plain(view: HeapView) -> dict[str, Any]:
+    committed = -1 if view.committed is None else view.committed
+    return {"pieces": sighted(view.setup.scene, view.pieces), "scores": view.scores, "turn": [view.mishaps, committed]}
+
+
 class HeapGame(StackingGame):
     """What is legal is judged from the pieces as they are seen, so that a player can always tell."""
 
-    game_family = Family("heap", PileReplay)
+    game_family = Family("heap", PileReplay, plain=_plain)
     unit = "placed"
     pinch_n: ClassVar[float | None] = None  # the usual, if it is played with chopsticks
     pieces: tuple[Sighting, ...] = ()

@@ -1,9 +1,11 @@
 """What a racer knows, and what happens to them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from sim3d.core.events import Event, Touch
 from sim3d.core.match import View
+from sim3d.core.observing import sighted
 from sim3d.families.race.lane import stands
 from sim3d.piles.sight import Sighting
 
@@ -25,6 +27,13 @@ class Progress:
 @dataclass(frozen=True)
 class RaceView(View):
     progress: tuple[Progress, ...]  # by seat. A rival's is as it stood at this seat's clock
+
+
+def plain_race(view: RaceView) -> dict[str, Any]:
+    return {
+        "pieces": sighted(view.setup.scene, [piece for each in view.progress for piece in each.pieces]),
+        "progress": [[each.clock_s, each.placings, each.finished] for each in view.progress],
+    }
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from sim3d.core.moves import Move
 from sim3d.core.observing import hashed
 from sim3d.core.turns import Result
 from sim3d.families.table.checks import TABLE_CHECKS
+from sim3d.families.table.observing import plain_table
 from sim3d.families.table.replay import TableReplay
 from sim3d.families.table.spread import Gesture
 from sim3d.families.table.table import Table
@@ -39,7 +40,7 @@ def _numbers(game: "TableGame") -> dict[Move, int]:
 
 
 class TableGame(Game):
-    game_family = Family("table", TableReplay, lambda view: hashed(view, view.state), TABLE_CHECKS)
+    game_family = Family("table", TableReplay, lambda view: hashed(view, view.state), TABLE_CHECKS, plain=plain_table)
     physical = False
     builder: ClassVar[type[Table]] = Table  # what `lay` is given
     memory: ClassVar[bool] = False  # the window shows no history

@@ -27,7 +27,7 @@ from sim3d.families.tower.moves import (
     beyond_the_hand,
     parse_move,
 )
-from sim3d.families.tower.observing import slot_rows
+from sim3d.families.tower.observing import DIALS, plain_tower, slot_rows
 from sim3d.families.tower.safe import safe_pieces
 from sim3d.families.tower.stack import Layer, Stack
 from sim3d.families.tower.tasks import Dragging, FreeDragging, Pulling, Tapping
@@ -70,7 +70,7 @@ def _moves_at(layer: int, place: str, ways: tuple[str, ...], places: str) -> tup
 
 
 class TowerGame(StackingGame):
-    game_family = Family("tower", PileReplay, observe=slot_rows)
+    game_family = Family("tower", PileReplay, observe=slot_rows, plain=plain_tower, dials=DIALS)
     scene, unit = "tower", "stacked"
     viewed_as: ClassVar[type[TowerView]] = TowerView  # each of its own fields is an attribute of the game
     stacks: ClassVar[bool] = True  # a piece that is pulled goes on top

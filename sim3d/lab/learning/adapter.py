@@ -2,31 +2,55 @@
 
 import os
 import random
+import warnings
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
-from sim3d.core.game import Game
-from sim3d.core.match import Match, View
+from sim3d.core.game import Setup
+from sim3d.core.match import Match, View, recording_of
 from sim3d.core.moves import Move
-from sim3d.core.observing import observe
-from sim3d.core.owner import forfeit, game_of, open_match
+from sim3d.core.owner import forfeit, game_of, open_match, reseeded, steps_of, with_physics
+from sim3d.core.recording import read_recording
 from sim3d.core.registry import find_game
+from sim3d.lab.learning.observers import Observer, observing, padded, space_of
 from sim3d.physics.levels import find_level
+from sim3d.piles.scene_file import SceneSource
+from sim3d.replay.resume import positions
 from sim3d.system.chance import fresh_seed, stream
 from sim3d.system.errors import BadInput, whole_number
 
 Observation = dict[str, Any]
-Observer = Callable[[Any], ArrayLike]
+Dials = Mapping[str, tuple[float, ...]]
 
 
-def _observation(game: Game, view: View, observer: Observer) -> Observation:
-    mask = np.zeros(game.action_count(), np.int8)
-    mask[list(game.actions(view.seat)) if view.seat in game.waiting else []] = 1
-    return {"observation": np.asarray(observer(view), np.float32), "action_mask": mask}
+def _mask(actions: Mapping[int, Move], count: int) -> NDArray[np.int8]:
+    mask = np.zeros(count, np.int8)
+    mask[np.fromiter(actions, np.intp, len(actions))] = 1
+    return mask
+
+
+def _move_of(action: Any, actions: Mapping[int, Move], dials: Dials) -> Move | None:
+    if not dials:
+        return actions.get(whole_number("An action", action))
+    if np.shape(action) != (1 + len(dials),):
+        raise BadInput(f"An action is a move's number and then one each for {', '.join(dials)}, not {action!r:.60}.")
+    number, *notches = (whole_number("An action", part) for part in action)
+    if number not in actions or any(n not in range(len(each)) for n, each in zip(notches, dials.values(), strict=True)):
+        return None
+    move = actions[number]
+    chosen = {name: dials[name][notch] for name, notch in zip(dials, notches, strict=True) if hasattr(move, name)}
+    return replace(move, **chosen) if chosen else move
+
+
+def _dials_of(setup: Setup) -> Dials:
+    if not (dials := setup.game.game_family.dials):
+        raise BadInput(f"The moves of {setup.game.title} have no speed or shift to set.")
+    return dict(dials) | ({"wary": (False, False)} if setup.options.get("chopsticks") else {})
 
 
 class Adapter:
@@ -35,37 +59,104 @@ class Adapter:
         game: str,
         players: int | None,
         options: Mapping[str, object] | None,
-        scene: str | os.PathLike[str] | None,
+        scene: SceneSource | None,
         physics: str | None,
         observer: Observer | None,
+        dials: bool,
     ) -> None:
         self.setup = find_game(game).set_up(players, options or {}, scene, find_level(physics))
         self.match: Match = open_match(self.setup, 0)
-        self._observer, self._seeds = observer or observe, stream(fresh_seed(), "episodes")
-        self._count = game_of(self.match).action_count()
+        self._look, self._seeds = observing(observer), stream(fresh_seed(), "episodes")
+        self._count, self._dials = game_of(self.match).action_count(), _dials_of(self.setup) if dials else {}
         if not self._count:
             raise BadInput(f"{self.setup.game.title} does not number its moves, so it has no environment.")
-        self._shape, self._bound = self.observe(0)["observation"].shape, np.finfo(np.float32).max if observer else 1.0
+        self._first, self._bounded = self._look(self.match.view(0)), observer is None
+        self._listed: tuple[object, Mapping[int, Move]] = (None, {})
 
-    def action_space(self) -> "spaces.Discrete[Any]":
+    def action_space(self) -> "spaces.Space[Any]":
+        if self._dials:
+            return spaces.MultiDiscrete([self._count, *map(len, self._dials.values())])
         return spaces.Discrete(self._count)
 
     def observation_space(self) -> spaces.Dict:
-        numbers = spaces.Box(-self._bound, self._bound, self._shape, np.float32)
-        return spaces.Dict({"observation": numbers, "action_mask": spaces.Box(0, 1, (self._count,), np.int8)})
+        mask = spaces.Box(0, 1, (self._count,), np.int8)
+        return spaces.Dict({"observation": space_of(self._first, self._bounded), "action_mask": mask})
 
-    def reset(self, seed: int | None) -> None:
+    def reset(self, seed: int | None, options: Mapping[str, Any] | None = None) -> None:
         """A seed deals the game that `sim3d.start` would, and fixes those that follow it."""
         if seed is not None:
             self._seeds = stream(seed := whole_number("seed", seed), "episodes")
-        self.match = open_match(self.setup, self._seeds.randrange(10**12) if seed is None else seed)
+        seed, options, setup = self._seeds.randrange(10**12) if seed is None else seed, options or {}, self.setup
+        if others := sorted(set(options) - {"scene", "match", "turn"}):  # PettingZoo's own checks pass one
+            warnings.warn(f"reset takes the options scene, match and turn, and ignores {others}", stacklevel=3)
+        if "match" in options and "scene" in options:
+            raise BadInput("A match has its own scene. Reset to one or the other.")
+        if "match" in options:
+            match = with_physics(reseeded(self._saved(options["match"], options.get("turn")), seed), setup.physics)
+        elif "turn" in options:
+            raise BadInput("The option turn needs a match.")
+        elif "scene" in options:
+            match = open_match(setup.game.set_up(setup.players, setup.options, options["scene"], setup.physics), seed)
+        else:
+            match = open_match(setup, seed)
+        if options and game_of(match).action_count() > self._count:
+            raise BadInput("That has more pieces than this environment. Make the environment with the largest scene.")
+        self.match = match
+
+    def _saved(self, source: object, turn: int | None) -> Match:
+        if isinstance(source, str | os.PathLike):
+            found = list(positions(read_recording(source)))
+        elif isinstance(source, Match):
+            found = [source] if turn is None else list(positions(recording_of(source)))
+        else:
+            raise BadInput(f"match is a Match or the path of a recording, not {source!r:.60}.")
+        match = found[-1] if turn is None else next((each for each in found if game_of(each).begun == turn), None)
+        if match is None:
+            raise BadInput(f"That match has turns 1 to {game_of(found[-1]).begun}, not {turn!r:.60}.")
+        theirs, ours = game_of(match).setup, self.setup
+        if (theirs.game, len(theirs.players)) != (ours.game, len(ours.players)):
+            raise BadInput(
+                f"That is {theirs.game.title} for {len(theirs.players)}, not {ours.game.title} for {len(ours.players)}."
+            )
+        if match.result:
+            raise BadInput("That match is over. Add the option turn, to begin earlier.")
+        return match
+
+    def _actions(self, seat: int) -> Mapping[int, Move]:
+        """A step asks for them up to three times."""
+        game = game_of(self.match)
+        if self._listed[0] != (position := (self.match, steps_of(self.match), seat)):
+            self._listed = position, game.actions(seat) if seat in game.waiting else {}
+        return self._listed[1]
 
     def observe(self, seat: int) -> Observation:
-        return _observation(game_of(self.match), self.match.view(seat), self._observer)
+        seen = padded(self._look(self.match.view(seat)), self._first)
+        return {"observation": seen, "action_mask": _mask(self._actions(seat), self._count)}
+
+    def masks(self, seat: int) -> NDArray[np.bool_]:
+        """Of each part of an action, end to end."""
+        free = np.ones(sum(map(len, self._dials.values())), bool)
+        return np.concatenate([_mask(self._actions(seat), self._count).astype(bool), free])
+
+    def move_of(self, seat: int, action: Any) -> Move:
+        if (move := _move_of(action, self._actions(seat), self._dials)) is None:
+            raise BadInput(f"The action {action} is not legal now.")
+        return move
+
+    def action_of(self, seat: int, move: Move | str) -> Any:
+        move = self.match.parse(seat, move) if isinstance(move, str) else move
+        for number, standard in self._actions(seat).items():
+            usual = {name: getattr(standard, name) for name in self._dials if hasattr(standard, name)}
+            if type(move) is not type(standard) or (replace(move, **usual) if usual else move) != standard:
+                continue
+            chosen = [(getattr(move, name, values[0]), values) for name, values in self._dials.items()]
+            if all(value in values for value, values in chosen):
+                return np.array([number, *(values.index(value) for value, values in chosen)]) if chosen else number
+        raise BadInput(f"No legal action means {str(move)!r:.60}.")
 
     def act(self, seat: int, action: Any) -> None:
         """An action that the mask rules out forfeits, as it would for any strategy."""
-        if (move := game_of(self.match).actions(seat).get(whole_number("An action", action))) is None:
+        if (move := _move_of(action, self._actions(seat), self._dials)) is None:
             forfeit(self.match, seat, f"the action {action} was not legal")
         else:
             self.match.play(seat, move)
@@ -73,20 +164,28 @@ class Adapter:
     def reward(self, seat: int) -> float:
         return self.match.result.payoffs[seat] if self.match.result else 0.0
 
-    def describe(self) -> str:
-        game = game_of(self.match)
-        return "\n".join([*(f"{game.name(e.seat)} {e}" for e in self.match.view(0).events[-5:]), repr(self.match)])
+    def render(self, mode: str | None, seat: int | None) -> Any:
+        if mode == "rgb_array":
+            from sim3d.ui.still import Camera, match_picture
+
+            return match_picture(self.match, Camera(), seat)
+        game, events = game_of(self.match), self.match.view(0).events
+        return mode and "\n".join([*(f"{game.name(event.seat)} {event}" for event in events[-5:]), repr(self.match)])
 
 
-def strategy(policy: Callable[[Observation], int], observer: Observer | None = None) -> Callable[..., Move]:
+def strategy(
+    policy: Callable[[Observation], Any], observer: Observer | None = None, *, dials: bool = False
+) -> Callable[..., Move]:
     """A policy as a player, for `sushi run` and the window."""
+    look = observing(observer)
 
     def choose(view: View, moves: Sequence[Move], rng: random.Random) -> Move:
         game = game_of(view.imagine(rng))  # its legal moves are those of the real one
-        action, actions = int(policy(_observation(game, view, observer or observe))), game.actions(view.seat)
-        if action not in actions:
+        actions = game.actions(view.seat)
+        action = policy({"observation": look(view), "action_mask": _mask(actions, game.action_count())})
+        move = _move_of(action, actions, _dials_of(view.setup)) if dials else actions.get(int(action))
+        if move is None:
             raise BadInput(f"The policy chose the action {action}, which the mask rules out.")
-        move: Move = actions[action]
         return move
 
     choose.__name__ = "policy"

@@ -8,15 +8,20 @@ from pettingzoo import AECEnv
 
 from sim3d.bots.roster import read_entrant
 from sim3d.core.match import Match
+from sim3d.core.moves import Move
 from sim3d.host.host import Host
 from sim3d.host.strategies import Strategies
 from sim3d.lab.learning.adapter import Adapter, Observation
 from sim3d.system.errors import BadInput
 
+RENDER_MODES = ["ansi", "rgb_array"]
+
 
 def _checked(render_mode: str | None) -> str | None:
-    if render_mode not in (None, "ansi"):
-        raise BadInput(f"render_mode is None or 'ansi', not {render_mode!r}. To watch a game, save env.match.")
+    if render_mode not in (None, *RENDER_MODES):
+        raise BadInput(
+            f"render_mode is None, 'ansi' or 'rgb_array', not {render_mode!r}. To watch a game, save env.match."
+        )
     return render_mode
 
 
@@ -26,7 +31,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
     def __init__(self, adapter: Adapter, render_mode: str | None) -> None:
         super().__init__()
         self._adapter, self.render_mode = adapter, _checked(render_mode)
-        self.metadata = {"name": adapter.setup.game.id, "render_modes": ["ansi"], "is_parallelizable": False}
+        self.metadata = {"name": adapter.setup.game.id, "render_modes": RENDER_MODES, "is_parallelizable": False}
         self.possible_agents = [f"player_{seat}" for seat in range(len(adapter.setup.players))]
         self.observation_spaces = {agent: adapter.observation_space() for agent in self.possible_agents}
         self.action_spaces = {agent: adapter.action_space() for agent in self.possible_agents}
@@ -45,7 +50,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
         return self._adapter.observe(self.possible_agents.index(agent))
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self._adapter.reset(seed)
+        self._adapter.reset(seed, options)
         self.agents = list(self.possible_agents)
         self.agent_selection = self.agents[0]
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -68,8 +73,14 @@ class TableEnv(AECEnv):  # type: ignore[misc]
         if self.match.to_move:
             self.agent_selection = self.possible_agents[self.match.to_move[0]]
 
-    def render(self) -> str | None:
-        return self._adapter.describe() if self.render_mode else None
+    def move_of(self, action: Any) -> Move:
+        return self._adapter.move_of(self.possible_agents.index(self.agent_selection), action)
+
+    def action_of(self, move: Move | str) -> Any:
+        return self._adapter.action_of(self.possible_agents.index(self.agent_selection), move)
+
+    def render(self) -> Any:
+        return self._adapter.render(self.render_mode, None)
 
     def close(self) -> None:
         """Nothing is held open."""
@@ -78,7 +89,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
 class SoloEnv(gymnasium.Env[Observation, Any]):
     """The learner has seat 0. Who starts is drawn with the seed."""
 
-    metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
 
     def __init__(self, adapter: Adapter, rivals: Sequence[str], render_mode: str | None) -> None:
         self._adapter, self.render_mode = adapter, _checked(render_mode)
@@ -91,7 +102,13 @@ class SoloEnv(gymnasium.Env[Observation, Any]):
 
     def action_masks(self) -> Any:
         """As sb3-contrib asks for them."""
-        return self._adapter.observe(0)["action_mask"].astype(bool)
+        return self._adapter.masks(0)
+
+    def move_of(self, action: Any) -> Move:
+        return self._adapter.move_of(0, action)
+
+    def action_of(self, move: Move | str) -> Any:
+        return self._adapter.action_of(0, move)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -99,7 +116,7 @@ class SoloEnv(gymnasium.Env[Observation, Any]):
         """A game that a rival ends before the learner has moved is dealt again."""
         super().reset(seed=seed)
         for _ in range(1000):
-            self._adapter.reset(seed)
+            self._adapter.reset(seed, options)
             self._clients = Strategies(self._adapter.setup.game, None).seat([None, *self._rivals])
             self._let_rivals_move()
             if self.match.to_move:
@@ -116,10 +133,11 @@ class SoloEnv(gymnasium.Env[Observation, Any]):
         return self._adapter.observe(0), self._adapter.reward(0), over, False, _info(self.match, 0)
 
     def _let_rivals_move(self) -> None:
-        Host(self.match, self._clients, strict=True).run(until=lambda game: 0 in game.waiting)
+        if self.match.to_move and 0 not in self.match.to_move:
+            Host(self.match, self._clients, strict=True).run(until=lambda game: 0 in game.waiting)
 
     def render(self) -> Any:
-        return self._adapter.describe() if self.render_mode else None
+        return self._adapter.render(self.render_mode, 0)
 
 
 def _info(match: Match, seat: int) -> dict[str, Any]:
