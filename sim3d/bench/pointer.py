@@ -43,8 +43,8 @@ def position(seed: int, turns: int | None = None) -> Match:
 
 
 class AtTower(Puppet):
-    def __init__(self, match: Match, rng: random.Random, wander_px: float = 3) -> None:
-        super().__init__(match, TowerFingers, rng, wander_px)
+    def __init__(self, match: Match, rng: random.Random, wander_px: float = 3, line: object = None) -> None:
+        super().__init__(match, TowerFingers, rng, wander_px, line)
         self.rng = rng
 
     @property
@@ -87,9 +87,10 @@ class AtTower(Puppet):
         self.release()
         slot = next(piece.slot for piece in self.view.pieces if piece.number == snapshot.piece)
         spot = max(snapshot.spots, key=lambda spot: self.view.margin_mm(Pull(slot, "forward", spot.name)))
-        ghost = self.orbit.project(np.add(spot.pose.at, (0, 0, self.stage.size[2] / 2)))
-        self.glide((self.sent[0], ghost[1] - 60), seconds)
-        self.glide(ghost + [self.rng.gauss(0, off_px) for _ in "xy"], seconds / 2)
+        top = np.add(spot.pose.at, (0, 0, self.stage.size[2] / 2))
+        self.glide((self.sent[0], self.orbit.project(top)[1] - 60), seconds)
+        self.look_down()
+        self.glide(self.orbit.project(top) + [self.rng.gauss(0, off_px) for _ in "xy"], seconds / 2)
         self.wait(seconds / 4)
         self.click()
         self.finish()

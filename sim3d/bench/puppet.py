@@ -76,10 +76,14 @@ class _Lockstep:
 class Puppet:
     """Its pointer wanders about where it is sent, by `wander_px` in each direction (a standard deviation)."""
 
-    def __init__(self, match: Match, fingers: type[Fingers], rng: random.Random, wander_px: float = 3) -> None:
-        self.match, self._host, self.orbit, game = match, _Lockstep(match), Orbit(), game_of(match)
+    def __init__(
+        self, match: Match, fingers: type[Fingers], rng: random.Random, wander_px: float = 3, line: Any = None
+    ) -> None:
+        """With a `line` to a real host, the match is only a copy of how that one begins."""
+        self.match, self._host, self.orbit, game = match, line or _Lockstep(match), Orbit(), game_of(match)
         session = Session(self._host)
-        session.peek()
+        while not (session.peek() or session.failure):
+            self._host.frame()
         self.showing = Showing(session)
         sizes, frame = sizes_of(game.setup.scene, game.pile), as_frame(game.pile.poses)
         stage: Any = SimpleNamespace(
@@ -107,6 +111,12 @@ class Puppet:
     def look(self, **changes: float) -> Viewpoint:
         self.orbit.jump(replace(self.orbit.goal, **changes))
         return self.orbit.now
+
+    def look_down(self) -> None:
+        """As the window's camera does, once a piece has been carried to the top."""
+        if snapshot := self.showing.snapshot:
+            self._camera.follow(snapshot, self.showing.pile.poses[snapshot.piece].at[2])
+            self.orbit.jump(self.orbit.goal)
 
     def frame(self) -> None:
         self.frames += 1

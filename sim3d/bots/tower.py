@@ -47,15 +47,20 @@ class _Prospect:
     promise: float  # how likely it seems to be loose, and worth having
 
 
-@functools.lru_cache(maxsize=256)
+@functools.lru_cache(maxsize=2)
+def _faces(layers: tuple[str, ...], width: float) -> tuple[list[int], list[float]]:
+    """For the top of each layer: the pieces above it, and their moment about its edge."""
+    above = [*accumulate(row.count("#") for row in reversed(layers))][::-1]
+    return above, [count * width * (1.5 if layers[face - 1][::2] == "##" else 0.5) for face, count in enumerate(above)]
+
+
 def _leverage(layers: tuple[str, ...], slot: Slot, pieces: PieceSpec) -> float:
     """If the piece is tight, its friction's moment on the weakest face beneath, over what would tip that face."""
     (_, width, thickness), layer = pieces.size_mm, slot.layer
-    above = [*accumulate(row.count("#") for row in reversed(layers))][::-1]
+    above, holding = _faces(layers, width)
     force = 2 * pieces.friction * above[layer] / layers[layer - 1].count("#")
     narrow = range(layer - (slot.place == "b"), 0, -2)  # the layers that lie across the pull
-    half_widths = {face: width * (1.5 if layers[face - 1][::2] == "##" else 0.5) for face in narrow}
-    tips = (force * (layer - face) * thickness / (above[face] * half) for face, half in half_widths.items())
+    tips = [force * (layer - face) * thickness / holding[face] for face in narrow]
     return max(tips, default=0) + 2 / above[layer]  # and a light top is simply taken along
 
 
@@ -74,16 +79,14 @@ class Expert:
         self._foresight, self._tries, self._top_speed = foresight, int(tries), top_speed
         self._tight_on_turn: dict[int, int] = {}
         self._eased_on_turn: dict[int, int] = {}
+        self._ranked: tuple[object, list[SeenPiece], list[SeenPiece]] = (None, [], [])
 
     def choose(self, view: TowerView, moves: Sequence[Move], rng: random.Random) -> Move:
         if restacks := [move for move in moves if isinstance(move, Restack)]:
             return max(restacks, key=view.margin_mm)
         turn, sticks, spec = view.turns.begun, view.setup.options.get("chopsticks"), view.setup.scene.pieces
         self._tight_on_turn |= {tap.piece: turn for tap in view.taps if not tap.loose}
-        everything = [self._weigh(view, piece, rng) for piece in _takeable(view, moves)]
-        best_margin = max(prospect.margin_mm for prospect in everything)
-        prospects = [prospect for prospect in everything if prospect.margin_mm >= min(self.SAFE_MM, best_margin)]
-        pieces = [prospect.piece for prospect in sorted(prospects, key=lambda prospect: -prospect.promise)]
+        pieces, gentlest = self._rank(view, moves, rng)
         light = {tap.piece: tap for tap in view.taps if not tap.firm}
         slips = {tap.piece: tap.slip_mm if tap.loose else -1.0 for tap in view.taps}
         uneased = [piece for piece in pieces if self._eased_on_turn.get(piece.number) != turn]
@@ -91,7 +94,7 @@ class Expert:
         may_ease = view.tries < MAX_TRIES - 1 and not view.committed
         if gave and may_ease:
             return self._ease(view, moves, gave[0])
-        pieces.sort(key=lambda piece: _leverage(view.layers, piece.slot, spec) - 4 * self._desire(view, piece))
+        pieces = list(gentlest)
         if len(pieces) > 1 and view.tries < MAX_TAPS:
             untapped = [p for p in uneased if p.number not in light]
             if untapped and len(light) < self.LIGHT_TAPS:
@@ -106,9 +109,22 @@ class Expert:
         pulls = [self._pull(view, moves, piece, self._top_speed) for piece in pieces[: self.TRIED]]
         if len(pulls) == 1 or self._tries < 1 or sticks:  # which statics cannot judge
             return pulls[0]
-        risks = {pull: view.risk(pull, rng, self._tries) for pull in pulls}
+        risks = dict(zip(pulls, view.risks(pulls, rng, self._tries), strict=True))
         view.note("Everything dragged. Imagined falls: " + ", ".join(f"{p.slot} {r:.0%}" for p, r in risks.items()))
         return min(risks, key=risks.__getitem__)
+
+    def _rank(
+        self, view: TowerView, moves: Sequence[Move], rng: random.Random
+    ) -> tuple[list[SeenPiece], list[SeenPiece]]:
+        """The pieces that the tower can spare: by their promise, and by how gently they would come out if tight."""
+        if self._ranked[0] != (now := (view.turns.begun, view.committed, view.layers)):
+            everything = [self._weigh(view, piece, rng) for piece in _takeable(view, moves)]
+            enough = min(self.SAFE_MM, max(prospect.margin_mm for prospect in everything))
+            pieces = [p.piece for p in sorted(everything, key=lambda p: -p.promise) if p.margin_mm >= enough]
+            spec = view.setup.scene.pieces
+            gentlest = sorted(pieces, key=lambda p: _leverage(view.layers, p.slot, spec) - 4 * self._desire(view, p))
+            self._ranked = now, pieces, gentlest
+        return self._ranked[1:]
 
     def _ease(self, view: TowerView, moves: Sequence[Move], piece: SeenPiece) -> Pull:
         self._eased_on_turn[piece.number] = view.turns.begun
@@ -140,8 +156,9 @@ class Expert:
         """A side piece leaves sideways, or it twists the tower."""
         places = dict.fromkeys(move.to for move in moves if isinstance(move, Pull))
         to = max(places, key=lambda place: min(view.margins_mm(Pull(piece.slot, "forward", place))))
-        way = "sideways" if Pull(piece.slot, "sideways", to) in moves else "forward"
-        if view.setup.options.get("chopsticks") and view.layers[piece.slot.layer - 2][-1] == ".":
+        sticks = view.setup.options.get("chopsticks")
+        way = "forward" if sticks or piece.slot.place == "b" else "sideways"
+        if sticks and view.layers[piece.slot.layer - 2][-1] == ".":
             way = "back"  # a poked piece needs something under its front
         return Pull(piece.slot, way, to, speed_mm_s)
 

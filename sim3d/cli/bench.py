@@ -16,6 +16,7 @@ PARTS = (
     "laws",
     "hand",
     "pointer",
+    "network",
     "overhead",
     "levels",
     "scale",

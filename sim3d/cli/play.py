@@ -6,11 +6,12 @@ import typer
 
 from sim3d.bots.roster import read_entrant
 from sim3d.cli import flags
+from sim3d.core.game import Game, Setup
 from sim3d.core.registry import find_game
 from sim3d.host.company import players_for
 from sim3d.host.strategies import Strategies
 from sim3d.physics.levels import find_level
-from sim3d.system.errors import BadInput
+from sim3d.system.errors import BadInput, command
 from sim3d.ui.evening import Evening
 
 
@@ -46,19 +47,33 @@ def play(
     Example: sushi play sushi-tower --players you,you,novice --option die=false
     """
     found = find_game(game)
-    seats = players_for(flags.read_players(players, found, "you", "expert"))
-    seats = [replace(seat, undo=seat.undo or (undo and not seat.bot)) for seat in seats]
-    with Strategies(found) as strategies:
-        for bot in (seat.bot for seat in seats if seat.bot):
-            strategies.check(read_entrant(found, bot))
-    setup = found.set_up(seats, flags.read_options(option), scene, find_level(physics))
-    if setup.physics.name == "statics" and setup.scene.letters:
-        raise BadInput("Nothing moves at the level statics, so there is nothing to watch. Use full or fast.")
+    if "guest" in (kinds := flags.read_players(players, found, "you", "expert")):
+        raise BadInput(f"A game with a guest is hosted: {command(f'host {found.id}')}.")
+    setup = set_up(found, kinds, option, scene, physics, undo=undo)
     from sim3d.ui.window import Window  # Panda3D is loaded only to draw
 
     window = Window(quality)
     window.begin(Evening(setup), seed, commanded=True)
     window.run()
+
+
+def set_up(
+    game: type[Game],
+    kinds: list[str],
+    options: list[str] | None,
+    scene: str | None,
+    physics: str | None,
+    watched: bool = True,
+    undo: bool = False,
+) -> Setup:
+    seats = [replace(seat, undo=seat.undo or (undo and not seat.bot)) for seat in players_for(kinds)]
+    with Strategies(game) as strategies:
+        for bot in (seat.bot for seat in seats if seat.bot):
+            strategies.check(read_entrant(game, bot))
+    setup = game.set_up(seats, flags.read_options(options), scene, find_level(physics))
+    if watched and setup.physics.name == "statics" and setup.scene.letters:
+        raise BadInput("Nothing moves at the level statics, so there is nothing to watch. Use full or fast.")
+    return setup
 
 
 def open_menu(quality: QualityName | None) -> None:

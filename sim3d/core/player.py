@@ -13,3 +13,4 @@ class Player:
     helped: bool = False  # a house rule for a child: the hand is steadied, and the window stars safe pieces
     steady: bool = False  # the window keeps the hand on a rail, as it does for a helped seat
     coached: bool = False  # the window teaches the game
+    guest: bool = False  # the seat is played from another machine

@@ -46,3 +46,8 @@ def all_games() -> list[type[Game]]:
         except BadInput as error:
             print(f"sushi: {error}", file=sys.stderr)
     return games
+
+
+def game_packages() -> set[str]:
+    """Of the installed games. Ours that is the program itself is left out."""
+    return {f"{entry.module.partition('.')[0]}." for entry in _entries().values()} - {"sim3d."}

@@ -17,13 +17,21 @@ OVER = "That game is over. Take it over from an earlier turn."
 
 
 def players_for(kinds: Sequence[str]) -> list[Player]:
-    """For `you`, `child` and bots' names, each with a name of its own."""
+    """For `you`, `child`, `guest` and bots' names, each with a name of its own."""
     players = []
     for seat, kind in enumerate(kinds):
         twins, name = kinds.count(kind), short_name(kind)
         name = name[:1].upper() + name[1:] + f" {kinds[: seat + 1].count(kind)}" * (twins > 1)
         if kind == "you":
-            players.append(Player(YOU if twins == 1 else f"Player {seat + 1}", True, seat))
+            players.append(
+                Player(
+                    "Host" if twins == 1 and "guest" in kinds else YOU if twins == 1 else f"Player {seat + 1}",
+                    True,
+                    seat,
+                )
+            )
+        elif kind == "guest":
+            players.append(Player(name, True, seat, guest=True))
         elif kind == "child":
             players.append(Player(name, True, seat, undo=True, helped=True))
         else:
@@ -42,8 +50,10 @@ def going_on(recording: Recording, taken_over: bool) -> Setup:
     for player in setup.players:
         # A recording may name a user's file, and opening one must never run code.
         bot = None if player.person else player.bot if is_ours(setup.game, player.bot or "") else "expert"
-        name = f"Expert for {player.name}" if bot and player.bot and bot != player.bot else player.name
-        players.append(Player(name, False, player.colour, bot) if bot else replace(player, bot=None))
+        name = (
+            f"Expert for {player.name}" if bot and (player.bot or player.guest) and bot != player.bot else player.name
+        )
+        players.append(Player(name, False, player.colour, bot) if bot else replace(player, bot=None, guest=False))
     if taken_over and all(players[seat].bot for seat in to_move):
         was = players[to_move[0]]
         players[to_move[0]] = Player(was.name if any(other.person for other in players) else YOU, True, was.colour)

@@ -86,9 +86,9 @@ class Host:
                 self._match.concede(request.seat)
                 self._tell()
             else:
-                audience.send(Hint(self._hint(request.seat)))
+                audience.answer(Hint(self._hint(request.seat)))
         except IllegalMove as error:
-            audience.send(Refused(str(error)))
+            audience.answer(Refused(str(error)))
 
     def _play(self, play: Play) -> None:
         match, seat = self._match, play.seat

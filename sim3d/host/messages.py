@@ -1,15 +1,38 @@
 """All that passes between a host and its clients: requests one way, and updates the other."""
 
+import enum
 from dataclasses import dataclass
 
 from sim3d.core.events import Event
-from sim3d.core.game import Setup
+from sim3d.core.game import Game, Setup
 from sim3d.core.match import View
 from sim3d.core.moves import Move
 from sim3d.physics.steering import Aim, Snapshot
 from sim3d.piles.pile import Outcome, Pile
 
+USUAL_PORT = 28474
+LOOPBACK = "127.0.0.1"
+
 # How a window asks for a game
+
+
+@dataclass(frozen=True)
+class Invite:
+    """Where a host listens for its guests."""
+
+    host: str = LOOPBACK
+    port: int = USUAL_PORT
+    patience_s: float = 300.0  # for a guest's move, before a bot stands in
+    code: str = ""  # by default, a new one
+
+
+@dataclass(frozen=True)
+class Visit:
+    address: str
+    code: str
+    name: str = ""
+    watches: bool = False
+    again: bool = False  # for a rematch, which the host may not have begun yet
 
 
 @dataclass(frozen=True)
@@ -17,6 +40,7 @@ class Begin:
     setup: Setup
     seed: int | None = None  # by default the host draws one, and keeps it to itself
     first: int | None = None  # the seat that must begin
+    invite: Invite | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +80,13 @@ class AskHint:
 @dataclass(frozen=True)
 class Undo:
     pass
+
+
+@dataclass(frozen=True)
+class GiveSeat:
+    """A guest's empty seat, to a bot."""
+
+    seat: int
 
 
 # Updates. A move that takes time to simulate is also sent as it goes, a `Snapshot` a frame.
@@ -119,6 +150,39 @@ class Failed:
     bad_input: bool = False
 
 
+class Presence(enum.Enum):
+    HERE = enum.auto()
+    AWAY = enum.auto()
+    BOT = enum.auto()
+
+
+@dataclass(frozen=True)
+class Company:
+    """Who is at a table that has guests, whenever that changes. Only the host's own screen gets the way in."""
+
+    game: type[Game]
+    seats: tuple[tuple[str, Presence], ...]  # each with its name
+    watchers: int
+    yours: tuple[int, ...] = ()
+    address: str = ""
+    code: str = ""
+
+
+@dataclass(frozen=True)
+class Calling:
+    """A guest's link is down. When it is back, the guest is seated afresh."""
+
+
+@dataclass(frozen=True)
+class YourMove:
+    """All that a strategy on another machine is sent of the game."""
+
+    view: View
+    moves: tuple[Move, ...]
+    luck: int
+    made: int  # the seat's moves so far
+
+
 Start = Begin | Continue | TakeOver
 Request = Play | Concede | AskHint | Undo
-Update = Seated | Snapshot | Seen | Hint | Refused | Over | Failed
+Update = Seated | Snapshot | Seen | Hint | Refused | Over | Failed | Company | Calling

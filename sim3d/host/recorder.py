@@ -15,12 +15,21 @@ def games_folder() -> Path:
     return user_folder() / "games"
 
 
+def booking_of(journal: Path) -> Path:
+    """Where the host of a game with guests keeps their seats."""
+    return journal.with_suffix(".table")
+
+
+def was_hosted(journal: Path) -> bool:
+    return os.path.lexists(booking_of(journal))
+
+
 class Recorder:
     def __init__(self, game: str, path: Path | None = None) -> None:
         """The name of a new file tells nothing of the seed, since the players may look at it."""
         stamp = datetime.datetime.now().strftime("%Y-%m-%d-%H%M%S")
         names = (games_folder() / f"{stamp}-{game}{f'-{n}' * (n > 1)}.sushi" for n in itertools.count(1))
-        self.path = path or next(name for name in names if not os.path.lexists(name))
+        self.path = path or next(name for name in names if not os.path.lexists(name) and not was_hosted(name))
         self.unsaved: str | None = None  # why the game is not being recorded
         self._journal: Journal | None = None
 

@@ -11,7 +11,7 @@ from sim3d.host.company import going_on
 from sim3d.host.host import Host
 from sim3d.host.link import Link
 from sim3d.host.messages import Begin, Continue, Failed, Start, TakeOver, Update
-from sim3d.host.recorder import Recorder
+from sim3d.host.recorder import Recorder, was_hosted
 from sim3d.host.strategies import Strategies
 from sim3d.system.chance import fresh_seed
 from sim3d.system.child import Child, Gone, Pipe
@@ -50,6 +50,8 @@ def serve(pipe: Pipe) -> None:
 
 
 def host_game(link: Link, start: Start) -> None:
+    if (isinstance(start, Begin) and start.invite) or (isinstance(start, Continue) and was_hosted(Path(start.path))):
+        _host_guests(link, start)
     if isinstance(start, Begin):
         setup, recording = start.setup, _deal(start)
     else:
@@ -67,3 +69,12 @@ def _deal(start: Begin) -> Recording:
     while start.first not in (None, first_seat(seed, len(start.setup.players))):
         seed += 1
     return recording_of(open_match(start.setup, seed))
+
+
+def _host_guests(link: Link, start: Begin | Continue) -> None:
+    from sim3d.host.network.hosting import host_again, host_anew  # a game at one screen loads nothing of the network
+
+    if isinstance(start, Continue):
+        host_again(link, Path(start.path), None)
+    elif start.invite:
+        host_anew(link, start.setup, start.seed, start.invite, None)

@@ -26,6 +26,7 @@ from sim3d.core.moves import Move
 from sim3d.core.options import Chosen
 from sim3d.core.registry import find_game, name_of
 from sim3d.core.words import named
+from sim3d.piles.film import QUANTUM
 
 _AS_IS = frozenset({type(None), bool, int, float, str})
 _COLLECTIONS: dict[str, Any] = {kind.__name__: kind for kind in (tuple, list, set, frozenset)}
@@ -34,7 +35,10 @@ _MOST_REMEMBERED = 20_000
 
 
 class Writer:
-    def __init__(self) -> None:
+    """A `coarse` one sends frames as finely as a film keeps them, each as its difference from the last of its shape."""
+
+    def __init__(self, coarse: bool = False) -> None:
+        self._coarse, self._frames = coarse, dict[tuple[int, ...], Any]()
         self._numbers: dict[int, tuple[int, object]] = {}  # by id, with the value so that its id stays its own
         self._told: Chain = EMPTY
         self._telling = False
@@ -75,6 +79,10 @@ class Writer:
                 return ["range", value.start, value.stop, value.step]
             case bytes():
                 return ["bytes", base64.b64encode(value).decode()]
+            case np.ndarray() if self._coarse and value.shape[1:] == QUANTUM.shape:
+                counts = np.rint(value / QUANTUM).astype("<i4")
+                change, self._frames[value.shape] = counts - self._frames.get(value.shape, 0), counts
+                return ["frame", self._plain(change.T.tobytes())]
             case np.ndarray():
                 return ["array", self._plain(value.astype("<f8").tobytes()), *value.shape]
             case np.generic():
@@ -97,7 +105,9 @@ class Writer:
 
 
 class Reader:
-    def __init__(self) -> None:
+    def __init__(self, modules: tuple[str, ...] = ("",)) -> None:
+        """It makes only the classes of `modules`, and of the packages there that end in a dot."""
+        self._modules, self._frames = modules, dict[int, Any]()
         self._remembered: dict[int, object] = {}
         self._told: Chain = EMPTY
 
@@ -110,7 +120,7 @@ class Reader:
         if (tag := plain[0]) == "again":
             return self._remembered[plain[1]]
         parts = [part if type(part) is not list else self._value(part) for part in plain[1:]]
-        if make := _COLLECTIONS.get(tag) or (_maker_of(tag) if ":" in tag else None):
+        if make := _COLLECTIONS.get(tag) or (_maker_of(tag, self._modules) if ":" in tag else None):
             return make(parts)
         match tag:
             case "first":
@@ -124,6 +134,10 @@ class Reader:
                 return pairs if tag == "dict" else Chosen(pairs)
             case "unset":
                 return msgspec.UNSET
+            case "frame":
+                change = np.frombuffer(parts[0], "<i4").reshape(len(QUANTUM), -1).T
+                self._frames[len(change)] = counts = self._frames.get(len(change), 0) + change
+                return counts * QUANTUM
             case "array":
                 return np.frombuffer(parts[0], "<f8").reshape(parts[1:]).copy()
         return {"range": range, "bytes": base64.b64decode, "game": find_game}[tag](*parts)  # type: ignore[operator]
@@ -143,10 +157,10 @@ def _fields_of(kind: type) -> tuple[str, ...] | None:
 
 
 @functools.cache
-def _maker_of(tag: str) -> Callable[[list[Any]], object]:
+def _maker_of(tag: str, modules: tuple[str, ...]) -> Callable[[list[Any]], object]:
     module, _, name = tag.partition(":")
-    kind: Any = operator.attrgetter(name)(sys.modules[module])
-    if not isinstance(kind, type) or (names := _fields_of(kind)) is None:
+    kind: Any = operator.attrgetter(name)(sys.modules[module]) if f"{module}.".startswith(modules) else None
+    if not isinstance(kind, type) or _tag_of(kind) != tag or (names := _fields_of(kind)) is None:
         raise TypeError(f"{tag} is not plain data.")
     if issubclass(kind, enum.Enum):
         return lambda parts: kind[parts[0]]

@@ -57,6 +57,7 @@ class FreeHand(Gestures):
             crooked = nearer(add(offset, axis, -wanted), (0.0, 0.0, 0.0), DEAD_ZONE)
             error = nearer(error, crooked, math.dist(error, crooked) / _CATCH_UP_S * TICK_S)
             hand.at = add(add(start.at, axis, drawn), error)
+            hand.haste = min(MAX_PULL_MM_S * MM, math.hypot(hand.haste, math.dist(error, crooked) / _CATCH_UP_S))
         if self.spots[0].on:
             yield from self._carry()
         else:  # a spot on the table needs no steering

@@ -18,7 +18,7 @@ MAX_VALUES = 100_000_000  # in one film, unpacked: 80 minutes of 48 pieces
 Frame = NDArray[np.float64]  # a row for each piece: x, y, z in metres, then the quaternion's x, y, z, w
 
 # Positions to 0.02 mm and turns to 0.03 degrees: finer than a pixel, and coarse enough that rest packs to nothing.
-_QUANTUM = np.array([2e-5] * 3 + [2.5e-4] * 4)
+QUANTUM = np.array([2e-5] * 3 + [2.5e-4] * 4)
 
 
 def _products() -> NDArray[np.float64]:
@@ -61,7 +61,7 @@ class Film:
 
     @classmethod
     def of(cls, frames: Sequence[Frame] | NDArray[np.float64]) -> "Film":
-        counts = np.rint(np.array(frames) / _QUANTUM).astype(np.int64)
+        counts = np.rint(np.array(frames) / QUANTUM).astype(np.int64)
         changes = np.diff(counts, axis=0, prepend=0).transpose(1, 2, 0).ravel()
         folded = ((changes << 1) ^ (changes >> 63)).astype("<u4")  # small changes of either sign become small
         planes = folded.view(np.uint8).reshape(-1, 4).T
@@ -87,7 +87,7 @@ class Film:
             raise BadInput("The recording's frames are damaged.")
         folded = np.frombuffer(raw, np.uint8).reshape(4, values).T.copy().view("<u4").astype(np.int64)
         changes = ((folded >> 1) ^ -(folded & 1)).reshape(self.pieces, 7, self.frames)
-        return np.asarray(np.cumsum(changes.transpose(2, 0, 1), axis=0) * _QUANTUM)
+        return np.asarray(np.cumsum(changes.transpose(2, 0, 1), axis=0) * QUANTUM)
 
 
 def blend(before: Frame, after: Frame, share: float) -> Frame:

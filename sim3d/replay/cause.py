@@ -33,7 +33,7 @@ def find_cause(scene: Scene, before: Pile, outcome: Outcome, tap: bool = False) 
     if outcome.piece is None:
         return _left_alone(scene, before, frames)
     fall = _Fall(scene, before, frames, outcome.piece)
-    return fall.unmoving() if len(frames) < 2 else fall.cause(tap, outcome.dropped)
+    return fall.unmoving() if len(frames) < 2 else fall.cause(tap, outcome.dropped, bool(outcome.sticks))
 
 
 def _gave_way_s(frames: Frame) -> float:
@@ -83,11 +83,11 @@ class _Fall:
         """At the level statics, a fall has no film."""
         return self.lost_support() or self.dragged()
 
-    def cause(self, tap: bool, slipped: bool) -> Cause:
+    def cause(self, tap: bool, dropped: bool, sticks: bool) -> Cause:
         out = next((at for at, frame in enumerate(self.frames) if is_uncovered(frame, self.sizes, self.piece)), None)
         met = None if out is None else self.next_touch(out)
         if self.stirred[-1] < STIRRED and not tap:
-            return self.alone(met, slipped)
+            return self.alone(met, dropped, sticks)
         if tap:
             return Cause(
                 "knocked",
@@ -124,14 +124,14 @@ class _Fall:
             free |= min(apart, default=1) > 1.5 * MM
         return None
 
-    def alone(self, met: tuple[int, int] | None, slipped: bool) -> Cause:
+    def alone(self, met: tuple[int, int] | None, dropped: bool, sticks: bool) -> Cause:
         """Only the piece itself fell."""
-        if met and not slipped and (landed := self.landed(*met, self.frames[0])) is not None:
+        if met and not dropped and (landed := self.landed(*met, self.frames[0])) is not None:
             how = f"the hand set {self.name} down with its middle past the edge of layer {met[1]}"
             return Cause("tipped", met[1], met[0] / FRAMES_PER_S, how, weakest(self.scene, self.pile, landed))
         how = (
             f"{self.name} slipped from the chopsticks"
-            if slipped
+            if dropped and sticks
             else f"the hand let go of {self.name} with nothing under it"
         )
         highest = len(self.path) - 1 - int((self.path[::-1, 2] > self.path[-1, 2] + self.size[2] / 2 - GIVING).argmax())

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol, TypeVar
 
 from sim3d.core.game import Game
-from sim3d.host.messages import Continue, TakeOver
+from sim3d.host.messages import Continue, TakeOver, Visit
 from sim3d.replay.replay import Replay
 from sim3d.ui.clip import Clip, Saving
 from sim3d.ui.evening import Evening
@@ -161,6 +161,7 @@ class App(ABC):
     steering: Steering
     savings: list[Saving]  # clips, which are finished before the program ends
     scenery: Scenery | None = None
+    last_visit = Visit("", "")
 
     def set_scenery(self, scenery: S) -> S:
         if self.scenery:
@@ -184,6 +185,13 @@ class App(ABC):
 
     @abstractmethod
     def begin(self, evening: Evening) -> None: ...
+
+    @abstractmethod
+    def ask_the_way(self, address: str = "") -> None:
+        """To somebody else's table."""
+
+    @abstractmethod
+    def join(self, visit: Visit, evening: Evening | None = None) -> None: ...
 
     @abstractmethod
     def resume(self, start: Continue | TakeOver) -> None: ...

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from sim3d.core.game import Setup
 from sim3d.core.turns import Result
+from sim3d.host.messages import Invite, Visit
 
 
 @dataclass
@@ -11,6 +12,8 @@ class Evening:
     setup: Setup
     results: list[Result] = field(default_factory=list)
     taught: bool = False  # the coach has been thanked
+    invite: Invite | None = None  # if it is hosted here
+    visit: Visit | None = None  # if somewhere else
 
     @property
     def guided(self) -> bool:

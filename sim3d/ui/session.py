@@ -1,5 +1,6 @@
 """The window as a host's client. It knows what it has been sent, which is only what its seats may know."""
 
+from dataclasses import replace
 from typing import Any
 
 from sim3d.core.game import EVERYBODY, NOBODY
@@ -7,7 +8,23 @@ from sim3d.core.moves import Move
 from sim3d.core.player import Player
 from sim3d.core.recording import Recording, unpack_recording
 from sim3d.host.link import Connection
-from sim3d.host.messages import AskHint, Concede, Failed, Hint, Over, Play, Refused, Seated, Seen, Undo
+from sim3d.host.messages import (
+    AskHint,
+    Calling,
+    Company,
+    Concede,
+    Failed,
+    GiveSeat,
+    Hint,
+    Invite,
+    Over,
+    Play,
+    Refused,
+    Seated,
+    Seen,
+    Undo,
+    Visit,
+)
 from sim3d.physics.steering import Aim, Snapshot
 from sim3d.ui.evening import Evening
 
@@ -18,8 +35,11 @@ class Session:
     evening: Evening
     seen: Seen  # the latest that was taken
 
-    def __init__(self, connection: Connection, evening: Evening | None = None) -> None:
-        self.connection = connection
+    def __init__(self, connection: Connection, evening: Evening | None = None, visit: Visit | None = None) -> None:
+        self.connection, self.visit = connection, visit
+        self.company: Company | None = None  # at a table with guests
+        self.calling = False  # the link to the host is down
+        self._afresh: Seated | None = None  # held back from a presenter that was made for an earlier seating
         self._tally = evening
         self.seated: Seated | None = None  # None until the table has been set, or set again after an undo
         self.ordered: int | None = None  # the seat whose move has yet to come back
@@ -66,24 +86,48 @@ class Session:
             self.connection.send(AskHint(seat))
             self.advising = True
 
+    def give_seat(self, seat: int) -> None:
+        self.connection.send(GiveSeat(seat))
+
     def undo(self) -> None:
         self.connection.send(Undo())
         self.seated = self._next = self.recording = None
 
     # Updates
 
+    def poll(self) -> None:
+        """For the screen, which makes a new presenter whenever `seated` changes."""
+        self.peek()
+        if self._afresh:
+            self._sit(self._afresh)
+
+    def _sit(self, seated: Seated) -> None:
+        if not hasattr(self, "evening"):
+            self.steady = {seat for seat, player in enumerate(seated.setup.players) if player.steady or player.helped}
+        self.evening = self._tally = evening = self._tally or Evening(seated.setup)
+        if company := self.company:  # the guests have brought their own names, and a rematch is at the same table
+            evening.setup, evening.visit = seated.setup, self.visit
+            if company.code:
+                host, _, port = company.address.rpartition(":")
+                evening.invite = replace(
+                    evening.invite or Invite(), host=host.strip("[]"), port=int(port), code=company.code
+                )
+        self.seated, self.seen, self._next, self._afresh = seated, seated.seen, seated.seen, None
+        self.ordered, self.advice, self.advising, self.recording = seated.holding, None, False, None
+
     def peek(self) -> Snapshot | Seen | None:
-        while not (self._next or self.failure) and (update := self.connection.receive()):
+        while not (self._next or self.failure or self._afresh) and (update := self.connection.receive()):
             match update:
                 case Failed():
                     self.failure = update
+                case Company():
+                    self.company, self.calling = update, False
+                case Calling():
+                    self.calling = True
+                case Seated() if self.seated:
+                    self._afresh = update
                 case Seated():
-                    players = update.setup.players
-                    if not hasattr(self, "evening"):
-                        self.steady = {seat for seat, player in enumerate(players) if player.steady or player.helped}
-                    self.evening = self._tally = self._tally or Evening(update.setup)
-                    self.seated, self.seen, self._next = update, update.seen, update.seen
-                    self.ordered, self.advice, self.advising, self.recording = update.holding, None, False, None
+                    self._sit(update)
                 case _ if not self.seated:
                     pass  # it has been taken back
                 case Hint():

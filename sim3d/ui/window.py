@@ -3,12 +3,13 @@
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PIL import Image
 
 from sim3d.core.game import Game
-from sim3d.host.messages import Begin, Continue, Start, TakeOver
+from sim3d.host.messages import Begin, Continue, Start, TakeOver, Visit
 from sim3d.host.serving import LocalHost
 from sim3d.replay.replay import Replay
 from sim3d.ui.app import App, Back, Finale, Playback, Screen
@@ -23,6 +24,7 @@ from sim3d.ui.options import draw_settings
 from sim3d.ui.presenters.registry import presenter_of
 from sim3d.ui.presenters.tower.coach import first_evening
 from sim3d.ui.screens.ending import EndScreen
+from sim3d.ui.screens.joining import JoinScreen
 from sim3d.ui.screens.menu import MenuScreen
 from sim3d.ui.screens.play import PlayScreen
 from sim3d.ui.screens.replay import ReplayScreen
@@ -105,7 +107,23 @@ class Window(App):
 
     def begin(self, evening: Evening, seed: int | None = None, commanded: bool = False) -> None:
         first = 0 if evening.guided else None  # the learner
-        self.play(self._host(Begin(evening.setup, seed, first), evening), commanded)
+        if evening.invite or evening.visit:
+            self._leave_game()  # which frees its port, or its ticket
+        if evening.visit:
+            self.join(replace(evening.visit, again=True), evening)
+        else:
+            self.play(self._host(Begin(evening.setup, seed, first, evening.invite), evening), commanded)
+
+    def ask_the_way(self, address: str = "") -> None:
+        self._leave_game()
+        self.show(JoinScreen(self, address))
+
+    def join(self, visit: Visit, evening: Evening | None = None) -> None:
+        from sim3d.host.network.guest import Guest  # a game at one screen loads nothing of the network
+
+        self._leave_game()
+        self.last_visit = visit
+        self.play(Session(Guest(visit), evening, visit))
 
     def resume(self, start: Continue | TakeOver) -> None:
         self.play(self._host(start))

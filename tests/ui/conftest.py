@@ -6,18 +6,23 @@ import pytest
 from panda3d.core import ExecutionEnvironment
 
 
+def start_x_server():
+    read, write = os.pipe()
+    command = ["Xvfb", "-displayfd", str(write), "-screen", "0", "1700x1100x24", "-nolisten", "tcp", "-noreset"]
+    server = subprocess.Popen(command, pass_fds=[write], stderr=subprocess.DEVNULL)
+    os.close(write)
+    with os.fdopen(read) as told:
+        return server, f":{told.readline().strip()}"
+
+
 @pytest.fixture(scope="session")
 def x_server():
     """An X server of our own, so that no test takes over the real pointer."""
     if missing := [tool for tool in ("Xvfb", "xdotool") if not shutil.which(tool)]:
         reason = f"the window's tests need {' and '.join(missing)} (Debian: apt-get install xvfb xdotool)"
         pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
-    read, write = os.pipe()
-    command = ["Xvfb", "-displayfd", str(write), "-screen", "0", "1700x1100x24", "-nolisten", "tcp", "-noreset"]
-    server = subprocess.Popen(command, pass_fds=[write], stderr=subprocess.DEVNULL)
-    os.close(write)
-    with os.fdopen(read) as told:
-        yield f":{told.readline().strip()}"
+    server, display = start_x_server()
+    yield display
     server.terminate()
     server.wait()
 

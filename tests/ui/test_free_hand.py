@@ -48,6 +48,7 @@ def test_a_piece_that_is_let_go_over_the_table_falls_to_it_and_loses(desk, scene
     desk.until(lambda: isinstance(desk.screen, EndScreen))
     desk.sharp("free-dropped")
     assert desk.stage.frame[13, 2] < 0.024
+    assert "chopsticks" not in " ".join(showing(desk))
 
 
 def test_a_thrashed_piece_brings_the_tower_down_and_the_cause_can_be_put_away(desk, scene_file):

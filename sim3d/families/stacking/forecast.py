@@ -1,5 +1,6 @@
 """What statics and the loads say of a task before it is tried. The figures are fitted to the stepped world."""
 
+import enum
 import math
 from dataclasses import dataclass
 
@@ -7,6 +8,8 @@ import numpy as np
 
 from sim3d.physics.gestures import FIRM_PUSH, LIGHT_PUSH, LIGHT_PUSH_S
 from sim3d.physics.hand import FIRM_TAP, LIGHT_TAP
+from sim3d.physics.resting import estimate
+from sim3d.physics.task import Conditions
 from sim3d.piles.geometry import GRAVITY, MM, Pose, add, footprint_gap, towards
 from sim3d.piles.pile import Pile
 from sim3d.piles.scene import Scene
@@ -81,3 +84,15 @@ def pull_is_harmless(scene: Scene, pile: Pile, burden: Burden, heading: float) -
 def pull_drags_it_down(pile: Pile, burden: Burden, heading: float, speed: float) -> bool:
     limits = _limits(pile, burden, heading)
     return bool(burden.share > np.interp(speed, (0.08, 0.3), (limits.drags_slowly, limits.drags_briskly)))
+
+
+class Fate(enum.Enum):
+    COMES_OUT = enum.auto()
+    PUSHED_BACK = enum.auto()
+    FALLS = enum.auto()
+
+
+def fate_of_pull(given: Conditions, piece: int, heading: float, speed: float, wary: bool) -> Fate:
+    pile = given.pile.resting(estimate(given.scene, given.pile))
+    drags = pull_drags_it_down(pile, burden_of(given.scene, pile, piece), heading, speed)
+    return Fate.COMES_OUT if not drags else Fate.PUSHED_BACK if wary else Fate.FALLS

@@ -1,23 +1,27 @@
 """A tower as a player sees it."""
 
 import functools
+import itertools
 import math
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sim3d.core.match import View
+from sim3d.core.match import Match, View
 from sim3d.core.moves import Move
+from sim3d.core.owner import game_of
 from sim3d.families.stacking.events import Felt
+from sim3d.families.stacking.forecast import Fate, fate_of_pull
 from sim3d.families.tower.lever import Levers
 from sim3d.families.tower.moves import PLACES, Pull, Restack, Slot
 from sim3d.families.tower.stack import Stack
-from sim3d.piles.geometry import MM, Pose, turned
+from sim3d.physics.task import Conditions
+from sim3d.piles.geometry import MM, Pose
 from sim3d.piles.pile import Pile, draw_thicknesses, lay_out
 from sim3d.piles.scene import Scene
 from sim3d.piles.sight import SEEN_DEG, SEEN_MM
-from sim3d.system.errors import BadInput, whole_number
+from sim3d.system.errors import BadInput, IllegalMove, whole_number
 from sim3d.system.recent import recent
 
 MAX_TAPS = 12  # for a bot, in one turn
@@ -95,14 +99,26 @@ class TowerView(View):
 
     def risk(self, move: Move, rng: random.Random, tries: int = 8, physics: str = "statics") -> float:
         """What if: the share of imagined towers that the move brings down. They look and feel like this one."""
+        return self.risks([move], rng, tries, physics)[0]
+
+    def risks(self, moves: Sequence[Move], rng: random.Random, tries: int = 8, physics: str = "statics") -> list[float]:
+        """Of many moves on the same imagined towers, which is fairer to them, and much quicker."""
         if whole_number("tries", tries) < 1:
             raise BadInput(f"tries must be 1 or more, not {tries}.")
-        falls = 0
-        for _ in range(tries):
-            match = self.imagine(rng, physics)
-            match.play(self.seat, move)
-            falls += match.result is not None
-        return falls / tries
+        matches = [self.imagine(rng, physics) for _ in range(tries)]
+        return [sum(self._falls(match, move, rng) for match in matches) / tries for move in moves]
+
+    def _falls(self, match: Match, move: Move, rng: random.Random) -> bool:
+        game = game_of(match)
+        if isinstance(move, Pull) and game.setup.physics.name == "statics" and not game.setup.options.get("chopsticks"):
+            if refusal := game.refusal(self.seat, move):
+                raise IllegalMove(refusal)
+            given, stack = Conditions(self.setup.scene, game.pile, rng), self.stack
+            heading = stack.heading(game.pile, move.slot, move.way)
+            fate = fate_of_pull(given, stack[move.slot], heading, move.speed_mm_s * MM, move.wary)
+            return fate is Fate.FALLS or (fate is Fate.COMES_OUT and self.margin_mm(move) <= 0)
+        (match := match.copy()).play(self.seat, move)
+        return match.result is not None
 
 
 @recent
@@ -134,21 +150,27 @@ def see(
 see_tower = recent(see)  # a turn's taps mostly leave it as it was
 
 
+@recent
+def _as_set(scene: Scene) -> Pile:
+    return lay_out(scene, 0)
+
+
 def imagine_pile(view: TowerView, rng: random.Random) -> Pile:
     """A pile that looks like the view, with thicknesses of its own. What felt loose is the thinnest in its layer."""
     scene = view.setup.scene
-    bystanders = lay_out(scene, rng.getrandbits(48))
+    bystanders = _as_set(scene) if len(view.pieces) == len(scene.letters) else lay_out(scene, rng.getrandbits(48))
     toppings, thicknesses, poses = list(bystanders.toppings), list(bystanders.thicknesses), list(bystanders.poses)
     slip = {tap.piece: tap.slip_mm if tap.loose else -1.0 for tap in view.taps if not tap.firm}
-    floor = 0.0
-    for layer in range(not view.aside, view.pieces[-1].slot.layer + 1):
-        pieces = [piece for piece in (*view.aside, *view.pieces) if piece.slot.layer == layer]
+    floor, letters = 0.0, {topping.name: topping.letter for topping in scene.topping}
+    for layer, group in itertools.groupby((*view.aside, *view.pieces), lambda piece: piece.slot.layer):
+        pieces = list(group)
         rng.shuffle(pieces)
         pieces.sort(key=lambda piece: -slip.get(piece.number, 0.0))
         drawn = sorted(draw_thicknesses(scene, len(pieces), rng))
         for piece, thickness in zip(pieces, drawn, strict=True):
-            toppings[piece.number], thicknesses[piece.number] = scene.letter_of(piece.topping), thickness
+            toppings[piece.number], thicknesses[piece.number] = letters[piece.topping], thickness
             at = (piece.x_mm * MM, piece.y_mm * MM, floor + thickness / 2)
-            poses[piece.number] = Pose(at, turned(yaw=math.radians(piece.yaw_deg)))
+            half = math.radians(piece.yaw_deg) / 2
+            poses[piece.number] = Pose(at, (0.0, 0.0, math.sin(half), math.cos(half)))
         floor += max(drawn, default=scene.size[2]) * (layer > 0)
     return Pile("".join(toppings), tuple(thicknesses), tuple(poses), blocks=bystanders.blocks)

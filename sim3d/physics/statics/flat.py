@@ -101,16 +101,27 @@ class FlatPile:
         return self.bearing is not None and all(tilt * MICRON < FLAT * self.size[0] / 2 for tilt in tilts)
 
     @functools.cached_property
-    def bearing(self) -> Bearing | None:
-        """None if the pile cannot stand, or if some piece is not resting at all."""
-        count, lever = len(self.frame), self.size[0] / 2
+    def _borne(self) -> tuple[Array, Array] | None:
+        """The force at each point, and how each piece has risen and tilted."""
         if self.touching(0) is None or (borne := self._bear(0, 0)) is None:
             return None
-        (links, rank), on_piece = self._springs, (self.lower != TABLE)[:, None]
-        forces, movement = borne[0], borne[1].reshape(-1, 3)[rank] * MICRON
-        tilts = movement[:, 1:] / lever
-        if np.abs(tilts).max() > FLAT or self.slides(self._slopes + tilts):
+        movement = borne[1].reshape(-1, 3)[self._springs[1]] * MICRON
+        movement[:, 1:] /= self.size[0] / 2
+        stands = np.abs(movement[:, 1:]).max() <= FLAT and not self.slides(self._slopes + movement[:, 1:])
+        return (borne[0], movement) if stands else None
+
+    @property
+    def forces(self) -> Array | None:
+        """As in `bearing`, at half the cost."""
+        return self._borne[0] if self._borne else None
+
+    @functools.cached_property
+    def bearing(self) -> Bearing | None:
+        """None if the pile cannot stand, or if some piece is not resting at all."""
+        if not self._borne:
             return None
+        (links, rank), on_piece, count = self._springs, (self.lower != TABLE)[:, None], len(self.frame)
+        (forces, movement), tilts = self._borne, self._borne[1][:, 1:]
         # A piece that tilts rolls on what is beneath it, and carries what is above sideways.
         rolling = Links(links.columns[:, ::3] // 3, links.values[:, ::3].copy(), count)
         rolls = tilts * self.thicknesses[:, None] / 2

@@ -17,7 +17,9 @@ class EndScreen(Screen):
         super().__init__(app)
         self.session, self.finale = session, finale
         self.evening, self._result = session.evening, session.evening.results[-1]
-        kept = "Watch it again from the menu, or from the file that the terminal names."
+        kept = "Watch it again from the menu" + (
+            "." if session.visit else ", or from the file that the terminal names."
+        )
         self._note = session.seen.unsaved or f"Seed {finale.replay.opening.seed}. {kept}"
         finale.set_stage()
 
@@ -87,6 +89,8 @@ class EndScreen(Screen):
             "Seats": partial(self.app.seats, evening.setup.game, evening),
             "Menu": self.app.menu,
         }
+        if evening.visit:
+            del others["Seats"]
         if self.session.seen.may_undo:
             others["Undo"] = self._undo
         step = (width + 8) / len(others)

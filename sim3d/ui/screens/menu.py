@@ -80,6 +80,7 @@ class MenuScreen(Screen):
         canvas.text("いらっしゃいませ", _LEFT / 2, 90, 16, palette.MUTED, 0.5)
         app, bottom = self.app, canvas.height - 58
         canvas.button("Learn to play", Box(14, 120, _LEFT - 28, 44), app.guide, lit=app.settings["guide"])
+        canvas.button("Join a game", Box(14, 172, _LEFT - 28, 36), app.ask_the_way, size=15)
         canvas.button("Past games", Box(14, bottom, 112, 44), partial(self._browse, True), size=15)
         canvas.button("Settings", Box(131, bottom, 90, 44), app.show_settings, size=15)
         if self._latest:

@@ -10,6 +10,7 @@ from sim3d.ui import hud, sheets
 from sim3d.ui.app import App, Screen
 from sim3d.ui.gfx.canvas import Box, Canvas
 from sim3d.ui.gfx.pointer import Input, Key
+from sim3d.ui.lobby import draw_absences, draw_lobby
 from sim3d.ui.options import draw_settings
 from sim3d.ui.presenters.presenter import Presenter
 from sim3d.ui.presenters.registry import presenter_of
@@ -29,7 +30,7 @@ class PlayScreen(Screen):
 
     @property
     def busy(self) -> bool:
-        return not self.presenter or self.presenter.busy or self.presenter.notice_s > 0
+        return not self.presenter or self.presenter.busy or self.presenter.notice_s > 0 or bool(self.session.company)
 
     @property
     def moving(self) -> bool:
@@ -53,7 +54,7 @@ class PlayScreen(Screen):
 
     def update(self, seconds: float) -> None:
         session = self.session
-        session.peek()
+        session.poll()
         if session.failure:
             self._report(session.failure)
         elif session.seated is not self._seated:
@@ -64,7 +65,7 @@ class PlayScreen(Screen):
         if not (presenter := self.presenter):
             return
         presenter.paused, presenter.notice_s, steps = (
-            bool(self._sheet),
+            bool(self._sheet) or session.calling,
             presenter.notice_s - seconds,
             session.seen.steps,
         )
@@ -109,15 +110,20 @@ class PlayScreen(Screen):
     def _report(self, failure: Failed) -> None:
         if failure.bad_input and self._commanded:
             raise BadInput(failure.message)
-        choices = [("Menu", self.app.menu)]
+        choices: list[Choice] = [("Menu", self.app.menu)]
+        choices += [("Join again", self.app.ask_the_way)] * bool(self.session.visit)
         self._open(partial(sheets.draw_choices, title="The game cannot go on", choices=choices, note=failure.message))
 
     def draw(self, canvas: Canvas) -> None:
         if presenter := self.presenter:
             presenter.draw(canvas)
             self._draw_buttons(canvas, presenter)
+            if company := self.session.company:
+                draw_absences(canvas, self.session, company)
+        elif (company := self.session.company) and not self.session.failure:
+            draw_lobby(canvas, self.session, company, self.app.menu, "Leave")
         else:
-            hud.draw_hint(canvas, "Setting the table…")
+            hud.draw_hint(canvas, "Calling the host…" if self.session.visit else "Setting the table…")
         if self._sheet:
             self._sheet(canvas)
 
@@ -136,6 +142,10 @@ class PlayScreen(Screen):
     def _draw_settings(self, canvas: Canvas) -> None:
         draw_settings(canvas, self.app.settings, partial(self._open, None))
 
+    def _draw_table(self, canvas: Canvas) -> None:
+        assert self.session.company
+        draw_lobby(canvas, self.session, self.session.company, partial(self._open, None), "Close")
+
     def _draw_rules(self, canvas: Canvas) -> None:
         sheets.draw_rules(canvas, self.session.evening.setup.game, partial(self._open, None))
 
@@ -143,15 +153,17 @@ class PlayScreen(Screen):
         session, choices = self.session, list[Choice]([("Carry on", partial(self._open, None))])
         if presenter := self.presenter:
             pages = {"Rules": self._draw_rules, "Controls": self._draw_controls, "Settings": self._draw_settings}
+            pages |= {"Table": self._draw_table} if session.company else {}
             choices += [(label, partial(self._open, page)) for label, page in pages.items()]
             choices += presenter.choices()
             if any(session.players[seat].undo for seat in session.people):
                 choices.append(("Undo", partial(self._undo, presenter)))
             if (seat := presenter.seat) is not None:
                 choices.append(("Concede", partial(self._ask, "Concede", partial(session.concede, seat))))
-            choices.append(("Restart", partial(self.app.begin, session.evening)))
+            choices += [("Restart", partial(self.app.begin, session.evening))] * (not session.company)
         choices += [("Leave the game", self.app.menu), ("Quit", self.app.quit)]
-        sheets.draw_choices(canvas, "Paused", choices, "Every move is kept. The menu will offer to continue.")
+        after = "Join again to get your seat back." if session.visit else "The menu will offer to continue."
+        sheets.draw_choices(canvas, "Menu" if session.company else "Paused", choices, f"Every move is kept. {after}")
 
     def _ask(self, label: str, action: Callable[[], object]) -> None:
         def act() -> None:

@@ -8,6 +8,7 @@ from sim3d.core.game import Game
 from sim3d.core.options import Chosen, Value
 from sim3d.core.player import Player
 from sim3d.host.company import players_for
+from sim3d.host.messages import Invite
 from sim3d.physics.levels import find_level
 from sim3d.ui.app import App, Screen
 from sim3d.ui.evening import Evening
@@ -15,11 +16,16 @@ from sim3d.ui.gfx import palette
 from sim3d.ui.gfx.canvas import Box, Canvas, Control
 from sim3d.ui.gfx.pointer import Input, Key, Typed
 from sim3d.ui.gfx.sprites import can_draw
+from sim3d.ui.lobby import draw_networks, networks
 from sim3d.ui.options import draw_option
 from sim3d.ui.presenters.registry import presenter_of
 from sim3d.ui.sheets import draw_rules
 
 NAME_LENGTH = 14
+
+
+def _kind(seat: Player) -> str:
+    return seat.bot or ("guest" if seat.guest else "you")
 
 
 class SeatScreen(Screen):
@@ -29,16 +35,19 @@ class SeatScreen(Screen):
         self._setup = evening.setup if evening else game.set_up(players, {}, None, find_level(None))
         usual = ["you", *["novice"] * (len(self._setup.players) - 1)]
         self._seats = list(evening.setup.players if evening else players_for(usual))
-        unnamed = players_for([seat.bot or "you" for seat in self._seats])
+        unnamed = players_for([_kind(seat) for seat in self._seats])
         # Typed names; the others follow the seats' kinds.
         self._names = [
             seat.name if seat.name != plain.name else "" for seat, plain in zip(self._seats, unnamed, strict=True)
         ]
-        self._usual = [None, "random", *game.bots]
-        self._guests = [None if seat.bot in self._usual else seat.bot for seat in self._seats]  # from the command line
+        self._usual = [None, "guest", "random", *game.bots]
+        self._strangers = [
+            None if seat.bot in self._usual else seat.bot for seat in self._seats
+        ]  # from the command line
         self._options = dict(self._setup.options)
         self._typing: int | None = None
         self._rules_open = self._undrawable = False
+        self._networks: dict[str, str] | None = None  # while one is being chosen
         self._fit = presenter_of(game).preview(app, self._setup, 384 / app.canvas.width)
 
     @property
@@ -47,7 +56,7 @@ class SeatScreen(Screen):
 
     @property
     def seats(self) -> list[Player]:
-        unnamed = players_for([seat.bot or "you" for seat in self._seats])
+        unnamed = players_for([_kind(seat) for seat in self._seats])
         seats: list[Player] = []
         for number, (seat, typed, plain) in enumerate(zip(self._seats, self._names, unnamed, strict=True), 1):
             name = typed.strip() or plain.name
@@ -64,8 +73,8 @@ class SeatScreen(Screen):
         elif typing is not None and event == Key("tab"):
             self._typing = (typing + 1) % len(self._seats)
         elif event in (Key("enter"), Key("escape")):
-            if typing is not None or self._rules_open:
-                self._typing, self._rules_open = None, False
+            if typing is not None or self._rules_open or self._networks is not None:
+                self._typing, self._rules_open, self._networks = None, False, None
             elif event == Key("enter"):
                 self._start()
             else:
@@ -87,6 +96,8 @@ class SeatScreen(Screen):
         question = "Names can be in Latin letters or kana." if self._undrawable else game.summary
         if not self._undrawable and any(seat.helped for seat in self._seats):
             question = f"House rule: a child's seat is helped with {presenter_of(game).aids} and undo."
+        elif not self._undrawable and any(seat.guest for seat in self._seats):
+            question = "A guest plays from their own computer. You will be shown an address and a code for them."
         canvas.text(question, x, box.y + 86, 16, palette.ALARM if self._undrawable else palette.MUTED, fit=690)
         y = box.y + 110
         for index, seat in enumerate(self.seats):
@@ -108,6 +119,8 @@ class SeatScreen(Screen):
             canvas.text(about, x + 246, box.bottom - 47, 13, palette.MUTED)
         if self._rules_open:
             draw_rules(canvas, game, partial(self._show_rules, False))
+        elif self._networks is not None:
+            draw_networks(canvas, self._begin, partial(setattr, self, "_networks", None), self._networks)
 
     def _draw_seat(self, canvas: Canvas, index: int, seat: Player, x: float, y: float) -> None:
         number, swatch, field = index + 1, Box(x, y, 42, 42), Box(x + 50, y, 180, 42)
@@ -129,11 +142,12 @@ class SeatScreen(Screen):
         step = 284 / len(self._usual)
         for place, bot in enumerate(self._usual):
             label, button = (bot or "person").capitalize(), Box(x + 240 + place * step, y, step - 4, 42)
-            canvas.button(label, button, partial(self._seat, index, bot), seat.bot == bot, 14, f"{label} {number}")
-        if seat.bot and (guest := self._guests[index]):
-            click = partial(self._seat, index, guest)
-            canvas.button(short_name(guest).capitalize(), Box(x + 524, y, 122, 42), click, seat.bot == guest, 14)
-        if not seat.bot and self._game.game_family.undo:
+            chosen = _kind(seat) == (bot or "you")
+            canvas.button(label, button, partial(self._seat, index, bot), chosen, 12, f"{label} {number}")
+        if seat.bot and (stranger := self._strangers[index]):
+            click = partial(self._seat, index, stranger)
+            canvas.button(short_name(stranger).capitalize(), Box(x + 524, y, 122, 42), click, seat.bot == stranger, 14)
+        if not (seat.bot or seat.guest) and self._game.game_family.undo:
             aids = [("Undo", self._allow_undo, seat.undo), ("Child", self._help, seat.helped)]
             aids += [("Steady", self._steady, seat.steady or seat.helped)] * presenter_of(self._game).hands
             for place, (label, change, chosen) in enumerate(aids):
@@ -150,21 +164,19 @@ class SeatScreen(Screen):
     def _add(self) -> None:
         self._seats.append(Player("", True, self._free_colour(-1)))
         self._names.append("")
-        self._guests.append(None)
+        self._strangers.append(None)
         self._typing = len(self._seats) - 1
 
     def _remove(self, index: int) -> None:
-        del self._seats[index], self._names[index], self._guests[index]
+        del self._seats[index], self._names[index], self._strangers[index]
         self._typing = None
 
     def _recolour(self, index: int) -> None:
         self._seats[index] = replace(self._seats[index], colour=self._free_colour(self._seats[index].colour))
 
     def _seat(self, index: int, bot: str | None) -> None:
-        if bot != self._seats[index].bot:
-            self._seats[index] = replace(
-                self._seats[index], bot=bot, person=not bot, undo=False, helped=False, coached=False
-            )
+        if (bot or "you") != _kind(seat := self._seats[index]):
+            self._seats[index] = replace(players_for([bot or "you"])[0], name=seat.name, colour=seat.colour)
         self._typing = None
 
     def _allow_undo(self, index: int) -> None:
@@ -187,11 +199,17 @@ class SeatScreen(Screen):
         self._rules_open, self._typing = shown, None
 
     def _start(self) -> None:
+        if any(seat.guest for seat in self._seats):
+            self._networks, self._typing = networks(), None
+        else:
+            self._begin(None)
+
+    def _begin(self, address: str | None) -> None:
         seats = self.seats
         game, options = self._game, Chosen(self._options)
         setup = replace(self._setup, players=tuple(seats), options=options)
         if game.usual_scene(options) != game.usual_scene(self._setup.options):
             setup = game.set_up(setup.players, options, None, setup.physics)
-        earlier = self._earlier
+        earlier, invite = self._earlier, Invite(address, port=0) if address else None
         same_company = earlier and [(s.name, s.bot) for s in earlier.setup.players] == [(s.name, s.bot) for s in seats]
-        self.app.begin(Evening(setup, earlier.results if earlier and same_company else []))
+        self.app.begin(Evening(setup, earlier.results if earlier and same_company else [], invite=invite))

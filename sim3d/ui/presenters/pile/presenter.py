@@ -122,7 +122,9 @@ class StackingPresenter(PilePresenter):
         elif isinstance(event, Key) and event.name in ("1", "2", "3"):
             self.fingers.pinch = list(PINCHES)[int(event.name) - 1]
         elif event == Key("l"):
-            self._show_loads = not self._show_loads
+            self._show_loads = not (self._show_loads or self.session.company)
+            if self.session.company:
+                self.say("Loads stay secret in a game across machines.")
         elif event == Key("c"):
             self._camera.centre()
         else:
@@ -272,6 +274,8 @@ class StackingPresenter(PilePresenter):
             return "It is dragging the tower! Stop, and ease it back"
         if self.fingers.half_out:
             return "You still hold it. Press and drag to go on, or to push it back"
+        if not showing.persons_turn and showing.seat is not None and not self.session.players[showing.seat].bot:
+            return f"Waiting for {self.session.players[showing.seat].name}"
         if not showing.persons_turn:
             return "Skipping…" if showing.skipping else "Space: skip this turn"
         return _HINTS[self.fingers.phase] if self.fingers.phase else self._invitation()

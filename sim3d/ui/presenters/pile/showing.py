@@ -81,6 +81,7 @@ class Showing:
         """Show so much more of the game. Returns what the players have newly witnessed."""
         snapshot = self.snapshot
         tapping = snapshot and snapshot.tap and not snapshot.fallen
+        pace = pace if self.seat is None or self.session.players[self.seat].bot else 1
         hurry = snapshot and tapping and (not self.persons_turn or snapshot.phase is Phase.RELEASED)
         calm = not (self.persons_turn or (snapshot and snapshot.fallen))
         self._clock += seconds * (BOT_TAP_PACE if hurry else 1) * (pace if calm else 1)

@@ -105,16 +105,6 @@ def draw_buttons(
             canvas.button(label, box, partial(push, label), lit=rows == 1, size=size)
 
 
-def draw_field(canvas: Canvas, box: Box, text: str, invitation: str) -> None:
-    """A line being typed, with its end in sight."""
-    canvas.slab(box, "#0c0705", 8, palette.GOLD)
-    text = text[-200:]
-    while canvas.measure(text, 17) > box.width - 30:
-        text = text[1:]
-    width = canvas.text(text or invitation, box.x + 12, box.middle[1], 17, palette.CREAM if text else "#fbf1dc60")
-    canvas.slab(Box(box.x + 11 + width * bool(text), box.y + 8, 2, box.height - 16), palette.GOLD, 0)
-
-
 def draw_curtain(canvas: Canvas, room: Box, heading: str, note: str, label: str, lift: Callable[[], None]) -> None:
     """A shop's noren, over the near edge of the table. The rest is public, and stays in view."""
     top = room.y + room.height * 0.73

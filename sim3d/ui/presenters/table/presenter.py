@@ -18,6 +18,7 @@ from sim3d.families.table.spread import Target
 from sim3d.piles.geometry import MM
 from sim3d.ui import hud
 from sim3d.ui.app import App, Finale, Scenery
+from sim3d.ui.fields import draw_field
 from sim3d.ui.gfx import palette
 from sim3d.ui.gfx.canvas import Box, Canvas
 from sim3d.ui.gfx.orbit import Orbit, Pixel, Viewpoint
@@ -332,7 +333,7 @@ class TablePresenter(Presenter):
             for s in (showing.seat, event.seat if event else None, *self.session.seen.to_move, game.mover)
             if s is not None
         )
-        prompt = spread.prompt if showing.seat is not None else "Space: skip" if seat not in showing.people else ""
+        prompt = spread.prompt if showing.seat is not None else "Space: skip" if setup.players[seat].bot else ""
         about = (
             f"{setup.game.title}, {spread.status}"
             if spread.status
@@ -350,7 +351,7 @@ class TablePresenter(Presenter):
         table_hud.draw_buttons(canvas, room, [b for b in spread.buttons if b in lit], self.picking.touch, hinted)
         if spread.typing:
             field = Box(room.x + 3, room.bottom + 6, room.width - 110, table_hud.ROW - 6)
-            table_hud.draw_field(canvas, field, self.typed, "Write here, then press Enter")
+            draw_field(canvas, field, self.typed, "Write here, then press Enter")
             canvas.button("Enter", Box(field.right + 6, field.y, 98, field.height), self._send_typed, lit=True)
         places = {thing.target: thing.at for thing in spread.things}
         for number, target in enumerate(hinted, 1):

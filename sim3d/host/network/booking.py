@@ -1,0 +1,65 @@
+"""What each side keeps on disk, so that a guest finds its seat again whichever of them was stopped."""
+
+import contextlib
+import hashlib
+import itertools
+import secrets
+from pathlib import Path
+
+import filelock
+import msgspec
+
+from sim3d.host.network.channel import tidied
+from sim3d.host.recorder import booking_of
+from sim3d.system.errors import BadInput
+from sim3d.system.files import read_bytes, user_folder, write_atomically
+
+VERSION = 1
+
+
+class Booking(msgspec.Struct):
+    """The host's, beside the game's journal."""
+
+    host: str
+    port: int
+    code: str
+    patience_s: float
+    tickets: dict[int, str]  # by guests' seats; empty for one that nobody has taken
+    version: int = VERSION
+
+    def keep(self, journal: Path) -> None:
+        write_atomically(booking_of(journal), msgspec.json.encode(self))
+
+
+def read_booking(journal: Path) -> Booking:
+    if not (path := booking_of(journal)).exists():
+        raise BadInput(f"{journal} is not a hosted game that is waiting to go on: there is no {path.name} beside it.")
+    try:
+        booking = msgspec.json.decode(read_bytes(path, 1 << 20), type=Booking)
+    except msgspec.DecodeError as error:
+        raise BadInput(f"{path} is damaged ({error}).") from None
+    if booking.version > VERSION:
+        raise BadInput(f"{path} is of version {booking.version}, and this release reads {VERSION}. Update sushi-table.")
+    return booking
+
+
+class Ticket:
+    """A guest's. It is locked while in use, so two guests on one computer never take each other's."""
+
+    def __init__(self, code: str, role: str) -> None:
+        folder, table = user_folder() / "tickets", hashlib.sha256(tidied(code) + role.encode()).hexdigest()[:16]
+        folder.mkdir(parents=True, exist_ok=True)
+        fresh = (folder / f"{table}-{secrets.token_hex(16)}" for _ in itertools.count())
+        for self._path in itertools.chain(sorted(folder.glob(f"{table}-{'?' * 32}")), fresh):
+            self._lock = filelock.FileLock(self._path.with_suffix(".lock"), thread_local=False)
+            with contextlib.suppress(filelock.Timeout):
+                self._lock.acquire(timeout=0)
+                break
+        self.number, self.new = self._path.name[-32:], not self._path.exists()
+        self._path.touch()
+
+    def put_away(self) -> None:
+        self._lock.release()
+
+    def tear_up(self) -> None:
+        self._path.unlink(missing_ok=True)

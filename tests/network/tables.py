@@ -1,0 +1,48 @@
+"""Hosts and guests on loopback."""
+
+import json
+import queue
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from sim3d.core.registry import find_game
+from sim3d.host.company import players_for
+from sim3d.host.messages import Invite, Visit
+from sim3d.host.network.deputy import visit_with
+from sim3d.host.network.hosting import host_anew
+from sim3d.physics.levels import find_level
+from tests.shell import SUSHI
+
+PATIENCE_S = 120  # only ends a test that would hang
+
+
+class Table:
+    """A host in a thread."""
+
+    def __init__(self, game, kinds, seed=1, patience_s=300, start=None, **options):
+        ways_in = queue.SimpleQueue()
+        setup = find_game(game).set_up(players_for(kinds), options, None, find_level("statics"))
+        start = start or (lambda told: host_anew(None, setup, seed, Invite(port=0, patience_s=patience_s), told))
+        threading.Thread(target=start, args=(lambda *way: ways_in.put(way),), daemon=True).start()
+        self.address, self.code, self.path = ways_in.get(timeout=PATIENCE_S)
+        self.port = int(self.address.rpartition(":")[2])
+
+    def visit(self, **more):
+        return Visit(self.address, self.code, **more)
+
+
+def host_process(*words):
+    command = [*SUSHI, "host", *map(str, words), "--headless", "--json"]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8")
+    return process, json.loads(process.stdout.readline())
+
+
+def in_background(visit, strategy):
+    return ThreadPoolExecutor(1).submit(visit_with, visit, strategy, lambda news: None)
+
+
+def until(guest, kind, test=lambda update: True):
+    while not (isinstance(update := guest.take(PATIENCE_S), kind) and test(update)):
+        assert update is not None
+    return update
