@@ -123,11 +123,16 @@ def run(
     )
 
 
-def simulate(scene: SceneSource, seconds: float = 4.0, *, physics: str | None = None, seed: int = 0) -> "Simulation":
+def simulate(
+    scene: SceneSource, seconds: float | None = None, *, physics: str | None = None, seed: int = 0
+) -> "Simulation":
     """Let a scene run with no players. It is a path, one of ours by name, or a dict shaped like a scene file."""
     from sim3d.lab.simulation import Simulation
 
-    return Simulation(read_scene(scene), seconds, find_level(physics), whole_number("seed", seed))
+    table = read_scene(scene)
+    return Simulation(
+        table, table.seconds if seconds is None else seconds, find_level(physics), whole_number("seed", seed)
+    )
 
 
 def motion(source: Match | str | os.PathLike[str]) -> "Motion":

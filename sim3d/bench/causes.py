@@ -11,11 +11,11 @@ from sim3d.core.owner import open_match, pile_of
 from sim3d.core.recording import Recording
 from sim3d.core.registry import find_game
 from sim3d.families.tower.moves import Drag, Pull, Slot
-from sim3d.lab.idle import leave_alone
 from sim3d.physics.levels import find_level
 from sim3d.physics.steering import Aim
 from sim3d.piles.geometry import MM
 from sim3d.piles.scene import Scene
+from sim3d.replay.idle import leave_alone
 from sim3d.replay.opening import replay_of
 
 Staged = tuple[Recording, str, int]  # with the cause and the layer that were meant

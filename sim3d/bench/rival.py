@@ -8,13 +8,13 @@ import numpy as np
 
 from sim3d.bench.figures import Bench, Figure, Stopwatch
 from sim3d.bench.staged import FRESH, TOP_HEAVY, tower
-from sim3d.lab.idle import leave_alone
 from sim3d.physics.levels import Level
 from sim3d.physics.solver import as_baseline
 from sim3d.piles.geometry import MM
 from sim3d.piles.pile import lay_out
 from sim3d.piles.scene import Scene
 from sim3d.piles.scene_file import our_scene
+from sim3d.replay.idle import leave_alone
 
 SECONDS = 4
 

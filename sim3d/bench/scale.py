@@ -10,9 +10,9 @@ from sim3d.core.moves import Move
 from sim3d.core.owner import open_match
 from sim3d.core.player import Player
 from sim3d.core.registry import find_game
-from sim3d.lab.idle import leave_alone
 from sim3d.physics.levels import find_level
 from sim3d.piles.scene import Scene
+from sim3d.replay.idle import leave_alone
 
 TURNS = {"full": 1, "fast": 12, "statics": 12}
 TOWERS = 10

@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any
 
 from sim3d.bench.figures import Bench, Figure
-from sim3d.lab.idle import leave_alone
 from sim3d.physics.levels import find_level
 from sim3d.piles.scene_file import read_scene
+from sim3d.replay.idle import leave_alone
 
 _LEVELS = ("full", "statics")
 

@@ -19,13 +19,13 @@ from sim3d.bench.staged import (
     tipping_pile,
     tower,
 )
-from sim3d.lab.idle import leave_alone
 from sim3d.physics.levels import NAMES, find_level
 from sim3d.piles.film import FRAMES_PER_S
 from sim3d.piles.geometry import MM
 from sim3d.piles.pile import lay_out
 from sim3d.piles.scene import Scene
 from sim3d.piles.scene_file import our_scene, read_scene
+from sim3d.replay.idle import leave_alone
 
 
 @dataclass(frozen=True)

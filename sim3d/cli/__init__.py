@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sim3d.cli import bench, games, network, new_strategy, penalties, play, replay, report, rules, run, simulate
+from sim3d.cli import bench, games, network, new_strategy, penalties, play, replay, report, rules, run, simulate, toybox
 from sim3d.cli.debugging import again_with_fixed_hashes
 from sim3d.system.errors import BadInput, Unavailable, printable
 
@@ -17,6 +17,8 @@ app = typer.Typer(
 )
 for command in (
     play.play,
+    toybox.sandbox,
+    toybox.challenge,
     network.host,
     network.join,
     replay.replay,

@@ -8,11 +8,11 @@ import typer
 from sim3d.cli import flags
 from sim3d.cli.output import print_json, progress_bar
 from sim3d.lab.commands import replaying_file
-from sim3d.lab.idle import Idle, leave_alone
 from sim3d.physics.levels import find_level
 from sim3d.physics.statics.balance import balance
 from sim3d.piles.geometry import MM
 from sim3d.piles.scene_file import read_scene
+from sim3d.replay.idle import Idle, leave_alone
 from sim3d.system.files import check_file_name, check_writable
 
 if TYPE_CHECKING:
@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 def simulate(
     scene: Annotated[str, typer.Argument(metavar="SCENE", help="A scene file, or one of ours by name.")],
-    seconds: Annotated[float, typer.Option(metavar="T", help="Simulated time.")] = 4.0,
+    seconds: Annotated[
+        float | None, typer.Option(metavar="T", help="Simulated time. By default 4, or until 3 after the last poke.")
+    ] = None,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Save it for `sushi replay`.")] = None,
     seed: flags.Seed = 0,
     physics: flags.Level = None,
@@ -32,12 +34,13 @@ def simulate(
     Example: sushi simulate collapse --record fall.sushi
     """
     table, level = read_scene(scene), find_level(physics)
+    seconds = table.seconds if seconds is None else seconds
     if record:
         check_file_name(record)
         check_writable(record.parent)
     with progress_bar() as progress:
         bar = progress.add_task("Simulating", total=seconds)
-        idle = leave_alone(table, seconds, level, seed or 0, lambda done: progress.update(bar, completed=done))
+        idle = leave_alone(table, seconds, level, seed or 0, lambda done, _: progress.update(bar, completed=done))
     if record:
         idle.recording.save(record)
     for warning in idle.warnings:
@@ -62,7 +65,7 @@ def simulate(
             }
         print_json(report)
         return
-    if found:
+    if found and not table.stirs:
         print(_in_words(found))
         if not found.sure:
             print("That rests on friction between sides, which a real pile may lack. Ask --physics full.")

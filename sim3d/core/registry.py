@@ -8,6 +8,11 @@ from sim3d.core.game import Game
 from sim3d.system.errors import BadInput, unknown
 
 _NAMES: dict[type[Game], str] = {}
+# The games in which challenges are played. They mean nothing without one, so no list offers them.
+_UNLISTED = {
+    name: EntryPoint(name, f"sim3d.games.{name.replace('-', '_')}:{name.title().replace('-', '')}", "")
+    for name in ("tower-challenge", "building-challenge")
+}
 
 
 @functools.cache
@@ -17,7 +22,7 @@ def _entries() -> dict[str, EntryPoint]:
 
 @functools.cache
 def find_game(name: str) -> type[Game]:
-    entry = _entries().get("-".join(name.lower().replace("_", " ").split()))
+    entry = (_UNLISTED | _entries()).get("-".join(name.lower().replace("_", " ").split()))
     if entry is None:
         raise unknown("game", name, _entries())
     try:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sim3d.core.match import Match, recording_of
-from sim3d.lab.idle import Idle, leave_alone
 from sim3d.physics.contacts import Contacts
 from sim3d.physics.forces import static_contacts, stepped_contacts
 from sim3d.physics.levels import Level
@@ -17,6 +16,7 @@ from sim3d.physics.statics.balance import Balance, balance
 from sim3d.piles.geometry import MM, Vector
 from sim3d.piles.scene import Scene
 from sim3d.replay.arrays import Arrays
+from sim3d.replay.idle import Idle, leave_alone
 from sim3d.replay.opening import read_replay, replay_of
 from sim3d.replay.pile import PileReplay, SceneReplay
 from sim3d.system.errors import BadInput
@@ -66,7 +66,7 @@ class Simulation(Motion):
         if not isinstance(seconds, numbers.Real):
             raise BadInput(f"seconds is a number, not {seconds!r:.60}.")
         self._idle: Idle = leave_alone(scene, float(seconds), physics, seed)
-        self._level: str = physics.name
+        self._level: str = "full" if scene.stirs else physics.name
         self.warnings: tuple[str, ...] = self._idle.warnings
         for warning in self.warnings:
             warnings.warn(warning, stacklevel=3)

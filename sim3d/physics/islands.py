@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from sim3d.physics.solver import Solver, path_of, solver_for
 from sim3d.physics.statics.balance import needs_friction
 from sim3d.physics.steering import TICKS_PER_S
+from sim3d.physics.stirring import Stirrer
 from sim3d.physics.world import World
 from sim3d.piles.clusters import clusters_of
 from sim3d.piles.film import Frame, as_frame
@@ -30,6 +31,8 @@ class Met(Exception):
 def parts_of(scene: Scene, pile: Pile) -> list[Part]:
     """Heaps that need the same steps share a world, where Bullet solves each by itself."""
     path, parts = path_of(scene, pile), dict[Solver, list[int]]()
+    if scene.stirs and pile.poses:  # which may bring anything against anything, at any angle
+        return [(list(range(len(pile.poses))), solver_for(path, skews=True, rubs=needs_friction(scene, pile)))]
     for cluster in clusters_of(as_frame(pile.poses), sizes_of(scene, pile)):
         solver = solver_for(path.only(cluster), rubs=needs_friction(scene, pile.only(cluster)))
         parts.setdefault(solver, []).extend(cluster)
@@ -50,6 +53,7 @@ class Islands:
                 world.close()
                 world = World(scene, pile, solver, absent=absent)
             self._worlds.append(world)
+        self._steppers = [Stirrer(w, scene.stirs, scene.block.weight) if scene.stirs else w for w in self._worlds]
 
     def _steady(self, world: World) -> bool:
         world.steady(True)
@@ -63,9 +67,9 @@ class Islands:
     def run(self, seconds: float, falling: bool) -> Frame:
         """Returns the poses after so much longer. Raises Met."""
         frame = self._start.copy()
-        for world, (part, _) in zip(self._worlds, self._parts, strict=True):
+        for world, stepper, (part, _) in zip(self._worlds, self._steppers, self._parts, strict=True):
             world.expect_sliding(falling and bool((np.abs(self._last - self._start)[part, :3] > _STIRRED).any()))
-            world.step(round(seconds / world.step_s))
+            stepper.step(round(seconds / world.step_s))
             frame[part] = world.frame()[part]
         if len(self._parts) > 1:
             self._keep_apart(frame[:, :3], np.linalg.norm(frame[:, :3] - self._last[:, :3], axis=1))

@@ -2,13 +2,18 @@
 
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from msgspec import UNSET
 
 from sim3d.physics.solver import Tuning
 from sim3d.physics.task import Conditions, Stepper, Task
+from sim3d.piles.film import Frame
 from sim3d.piles.pile import Outcome, Pile
 from sim3d.piles.scene import Scene
 from sim3d.system.errors import unknown
+
+Progress = Callable[[float, Frame], None]  # is told the seconds so far, and how things then lie
 
 NAMES = ("full", "fast", "statics")
 DEFAULT = "fast"
@@ -22,14 +27,14 @@ class Level:
 
     def settle(self, scene: Scene, pile: Pile) -> Outcome:
         """Leave a newly built pile alone until it is at rest."""
-        return self.idle(scene, pile, None)
+        return self.idle(replace(scene, poke=UNSET, shake=UNSET, tilt=UNSET) if scene.stirs else scene, pile, None)
 
-    def idle(
-        self, scene: Scene, pile: Pile, seconds: float | None, progress: Callable[[float], None] | None = None
-    ) -> Outcome:
-        """Leave a pile alone for so long, or else until it is at rest. `progress` is told the seconds so far."""
+    def idle(self, scene: Scene, pile: Pile, seconds: float | None, progress: Progress | None = None) -> Outcome:
+        """Leave a pile alone for so long, or else until it is at rest."""
         from sim3d.physics import resting  # a game of cards never loads the world or statics
 
+        if scene.stirs:  # nothing but stepping says what comes of them
+            return resting.simulate(scene, pile, seconds, self.tuning, progress)
         if self.name == "statics":
             return resting.estimate(scene, pile)
         proven = resting.prove(scene, pile, seconds) if self.name == "fast" else None

@@ -11,7 +11,7 @@ from sim3d.physics.solver import Tuning, tuned
 from sim3d.physics.statics.balance import loads_on
 from sim3d.physics.statics.flat import flat_pile
 from sim3d.physics.watcher import Watcher
-from sim3d.piles.film import FRAMES_PER_S, as_frame
+from sim3d.piles.film import FRAMES_PER_S, Frame, as_frame
 from sim3d.piles.geometry import MM
 from sim3d.piles.pile import Outcome, Pile, sizes_of
 from sim3d.piles.scene import Scene
@@ -43,13 +43,13 @@ def simulate(
     pile: Pile,
     seconds: float | None,
     tuning: Tuning = None,
-    progress: Callable[[float], None] | None = None,
+    progress: Callable[[float, Frame], None] | None = None,
 ) -> Outcome:
     """Every piece is free. With no `seconds`, it runs until the pile is at rest."""
 
     def going_on(watcher: Watcher) -> bool:
         if progress:
-            progress(watcher.seconds)
+            progress(watcher.seconds, watcher.frames[-1])
         if seconds is not None:
             return len(watcher.frames) <= round(seconds * FRAMES_PER_S)
         return watcher.seconds < MAX_SETTLING_S and watcher.fell_s is None and watcher.moved(0.3) > SETTLED

@@ -11,6 +11,7 @@ TICKS_PER_S = 120  # the hand takes one target a tick, whatever the frame rate
 MAX_PULL_MM_S = 300
 STICK = (100 * MM, 4 * MM, 4 * MM)  # with its tip at -x
 MIN_PINCH_N, MAX_PINCH_N = 0.02, 2.0
+TABLE = -1  # among the pieces on which another may lie
 BACK = "back"  # the name of the spot that a piece came from
 FREE_HEADROOM = 8 * MM  # a free hand is this far over the top when it is safely there
 MAX_SKEW = math.radians(30)  # the hand squares a piece that is this near to the spot's direction

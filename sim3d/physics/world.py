@@ -226,7 +226,10 @@ class World:
     def slope(self, angle: float, downhill: float) -> None:
         """Tip the whole table, by turning gravity towards the compass direction `downhill`."""
         x, y, _ = (part * math.sin(angle) for part in towards(downhill))
-        bullet.setGravity(*(part * GRAVITY * _SCALE for part in (x, y, -math.cos(angle))), physicsClientId=self._id)
+        self.weigh((x * GRAVITY, y * GRAVITY, -math.cos(angle) * GRAVITY))
+
+    def weigh(self, gravity: Vector) -> None:
+        bullet.setGravity(*(part * _SCALE for part in gravity), physicsClientId=self._id)
 
     def steady(self, steadied: bool) -> None:
         """As the builder's hands do, while a new pile takes up its weight."""

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from sim3d.piles.film import Frame, as_poses, axes_of
-from sim3d.piles.geometry import FLAT, Quaternion, compose, inverse, turned
+from sim3d.piles.film import Frame, as_frame, as_poses, axes_of
+from sim3d.piles.geometry import FLAT, Pose, Quaternion, compose, inverse, turned
 
 # For +x, +y and +z upwards, and then for their opposites: the turn that takes z there, and the order of the sides then.
 _TURNS = [turned(pitch=math.pi / 2), turned(roll=-math.pi / 2), turned()]
@@ -39,3 +39,14 @@ def _turned(frame: Frame, turns: Attitudes) -> Frame:
     for piece, turn in turns.items():
         frame[piece, 3:] = compose(as_poses(frame[[piece]])[0].turn, turn)
     return frame
+
+
+def angles_deg(pose: Pose) -> list[float]:
+    """About the fixed x, y and z axes, in that order."""
+    along, across, up = axes_of(as_frame([pose]))[0].tolist()
+    pitch = math.asin(max(-1.0, min(-along[2], 1.0)))
+    if abs(along[2]) > 0.99999:  # on end, roll and yaw are one
+        return [0.0, round(math.degrees(pitch), 3), round(math.degrees(math.atan2(-across[0], across[1])), 3)]
+    return [
+        round(math.degrees(a), 3) + 0.0 for a in (math.atan2(across[2], up[2]), pitch, math.atan2(along[1], along[0]))
+    ]

@@ -11,6 +11,7 @@ from sim3d.piles.block import Block
 from sim3d.piles.geometry import MM, Vector
 
 MAX_PIECES = 2000
+POKING_MM_S = 100
 
 # The bounds also refuse NaN and infinity.
 _Side = Annotated[float, Meta(ge=1, le=1000)]
@@ -20,6 +21,10 @@ _Angle = Annotated[float, Meta(ge=-3600, le=3600)]
 _Count = Annotated[int, Meta(ge=1, le=MAX_PIECES)]
 _Mass = Annotated[float, Meta(ge=0.01, le=100_000)]
 _Friction = Annotated[float, Meta(ge=0, le=5)]
+_Time = Annotated[float, Meta(ge=0, le=300)]
+_Span = Annotated[float, Meta(ge=0.1, le=60)]
+_Reach = Annotated[float, Meta(ge=0, le=50_000)]
+_Number = Annotated[int, Meta(ge=1, le=MAX_PIECES)]  # of a [[piece]], from 1
 
 
 @dataclass(frozen=True)
@@ -110,6 +115,57 @@ class Grid(Single):
 
 
 @dataclass(frozen=True)
+class Poke:
+    """A fingertip pushes whichever piece is then nearest to a point, level, at 100 mm/s."""
+
+    at_mm: tuple[_Place, _Place, _Place]
+    heading_deg: _Angle
+    depth_mm: Annotated[float, Meta(gt=0, le=200)] = 15.0
+    start_s: _Time = 0.3
+
+
+@dataclass(frozen=True)
+class Shake:
+    """The table goes to and fro along a heading, by `amplitude_mm` each way."""
+
+    amplitude_mm: Annotated[float, Meta(gt=0, le=200)]
+    hertz: Annotated[float, Meta(ge=0.1, le=20)] = 4.0
+    heading_deg: _Angle = 0.0
+    start_s: _Time = 0.3
+    seconds: _Span = 2.0
+
+
+@dataclass(frozen=True)
+class Tilt:
+    """The table is lowered towards a heading, held, and levelled again, in a third of the time each."""
+
+    angle_deg: Annotated[float, Meta(gt=0, le=80)]
+    heading_deg: _Angle = 0.0
+    start_s: _Time = 0.3
+    seconds: _Span = 3.0
+
+
+@dataclass(frozen=True)
+class Challenge:
+    """What is asked, and what is allowed. docs/challenges.md has the meanings."""
+
+    title: Annotated[str, Meta(min_length=1, max_length=40)]
+    brief: Annotated[str, Meta(max_length=240)] = ""
+    stack: Annotated[int, Meta(ge=0, le=MAX_PIECES)] = 0
+    take: tuple[str, ...] = ()
+    endless: bool = False
+    height_mm: _Reach = 0.0
+    overhang_mm: _Reach = 0.0
+    bridge: tuple[_Number, _Number] | None = None
+    topple: tuple[_Number, ...] = ()
+    taps: Annotated[int, Meta(ge=0, le=100_000)] | None = None
+    moves: Annotated[int, Meta(ge=1, le=MAX_PIECES)] | None = None
+    fixed: _Count = 1
+    on_table: bool = False
+    key: str = ""  # under which its record is kept. No file gives it
+
+
+@dataclass(frozen=True)
 class Scene:
     pieces: PieceSpec
     table: TableSpec
@@ -121,6 +177,21 @@ class Scene:
     setting: Setting = Setting()
     order: Annotated[tuple[Order, ...], Meta(max_length=12)] = ()
     penalties: tuple[str, ...] = ()  # filled in by the games that have wasabi
+    # These are left out when stored, as in a single piece.
+    poke: Annotated[tuple[Poke, ...], Meta(max_length=100)] | UnsetType = UNSET
+    shake: Annotated[tuple[Shake, ...], Meta(max_length=100)] | UnsetType = UNSET
+    tilt: Annotated[tuple[Tilt, ...], Meta(max_length=100)] | UnsetType = UNSET
+    challenge: Challenge | UnsetType = UNSET
+
+    @property
+    def stirs(self) -> tuple[Poke | Shake | Tilt, ...]:
+        """What is done to it when it is let run. A game takes no notice."""
+        return tuple(sorted((*(self.poke or ()), *(self.shake or ()), *(self.tilt or ())), key=lambda s: s.start_s))
+
+    @property
+    def seconds(self) -> float:
+        """For which it is let run, unless somebody says otherwise."""
+        return max([4.0, *(ends_s(stir) + 3 for stir in self.stirs)])
 
     @property
     def size(self) -> Vector:
@@ -146,6 +217,10 @@ class Scene:
 
     def topping_of(self, letter: str) -> Topping:
         return next(topping for topping in self.topping if topping.letter == letter)
+
+
+def ends_s(stir: Poke | Shake | Tilt) -> float:
+    return stir.start_s + (stir.depth_mm / POKING_MM_S if isinstance(stir, Poke) else stir.seconds)
 
 
 @functools.lru_cache(maxsize=256)

@@ -19,18 +19,22 @@ from sim3d.piles.pile import blocks_of, lay_out
 from sim3d.piles.scene import (
     BLOCK,
     MAX_PIECES,
+    Challenge,
     Grid,
     HandSpec,
     Lane,
     PieceSpec,
+    Poke,
     Scene,
     Setting,
+    Shake,
     Single,
     TableSpec,
+    Tilt,
     Tower,
 )
 from sim3d.system.errors import BadInput, unknown
-from sim3d.system.files import data_path, read_text
+from sim3d.system.files import data_path, read_text, user_folder
 
 SceneSource = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -45,7 +49,12 @@ _TABLES: dict[str, type] = {
     "tower": Tower,
     "setting": Setting,
     "piece": Grid,
+    "poke": Poke,
+    "shake": Shake,
+    "tilt": Tilt,
+    "challenge": Challenge,
 }
+_LISTED = ("piece", "poke", "shake", "tilt")
 _TYPE_WORDS = {"float": "a number", "int": "a number", "str": "text", "array": "a list", "object": "a table"}
 
 
@@ -53,15 +62,20 @@ def our_scenes() -> dict[str, Path]:
     return {file.stem: file for file in sorted(data_path("scenes").glob("*.toml"))}
 
 
+def users_scenes() -> dict[str, Path]:
+    """Those that were saved in the sandbox."""
+    return {file.stem.lower(): file for file in sorted((user_folder() / "scenes").glob("*.toml"))}
+
+
 def read_scene(source: SceneSource) -> Scene:
-    """The scene in a file, or in a dict of the same shape, or one of ours by its name."""
+    """The scene in a file, or in a dict of the same shape, or by its name."""
     if isinstance(source, Mapping):
         return _scene_of(_as_read(source))
     if not isinstance(source, str | os.PathLike):
         raise BadInput(f"A scene is a path, a name, or a dict shaped like a scene file, not {source!r:.60}.")
     path = Path(source)
     if not path.is_file():
-        ours = our_scenes()
+        ours = users_scenes() | our_scenes()
         name = str(source).lower().removesuffix(".toml")
         if name in ours:
             path = ours[name]
@@ -106,13 +120,14 @@ def _as_read(tables: Mapping[str, Any]) -> object:
 
 def _scene_of(tables: object) -> Scene:
     written = _known_keys(tables, list(_TABLES), "table")
-    merged = dict(_models())
+    merged = dict(defaults())
     for name, content in written.items():
-        keys = [field.name for field in dataclasses.fields(_TABLES[name])]
-        if name == "piece":
+        keys = [field.name for field in dataclasses.fields(_TABLES[name]) if field.name != "key"]
+        if name in _LISTED:
             if not isinstance(content, list | tuple):
-                raise BadInput("Each single piece is headed [[piece]], with double brackets. [pieces] sets their size.")
-            merged[name] = [_known_keys(single, keys, "[[piece]] key") for single in content]
+                what, more = ("single piece", " [pieces] sets their size.") if name == "piece" else (name, "")
+                raise BadInput(f"Each {what} is headed [[{name}]], with double brackets.{more}")
+            merged[name] = [_known_keys(single, keys, f"[[{name}]] key") for single in content]
         else:
             merged[name] = merged.get(name, {}) | _known_keys(content, keys, f"[{name}] key")
     try:
@@ -159,7 +174,7 @@ def _spread_out(grids: tuple[Grid, ...]) -> Iterator[Single]:
 
 
 @functools.cache
-def _models() -> dict[str, Any]:
+def defaults() -> dict[str, Any]:
     return tomllib.loads(read_text(data_path("models", "sushi.toml"), MAX_BYTES))
 
 
@@ -182,7 +197,7 @@ def _in_file_terms(message: str) -> str:
     fault, _, place = message.partition(" - at `$.")
     fault = re.sub(r"`(\w+)(?: \| null)?`", lambda word: _TYPE_WORDS.get(word[1], word[1]), fault)
     fault = fault.replace("Object missing required field", "It needs")
-    place = re.sub(r"^piece\[(\d+)\]", lambda found: f"[[piece]] number {int(found[1]) + 1}", place.rstrip("`"))
+    place = re.sub(r"^(\w+)\[(\d+)\]", lambda found: f"[[{found[1]}]] number {int(found[2]) + 1}", place.rstrip("`"))
     place = re.sub(r"\[(\d+)\]", lambda found: f", item {int(found[1]) + 1}", place)
     place = re.sub(r"^(\w+)", r"[\1]", place).replace(".", " ")
     return f"{place}: {fault}."

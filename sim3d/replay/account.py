@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from sim3d.core.events import Touch
 from sim3d.core.words import named
-from sim3d.piles.film import as_frame
+from sim3d.piles.film import as_frame, axes_of
 from sim3d.piles.geometry import MM
-from sim3d.piles.pile import Pile
+from sim3d.piles.pile import Pile, sizes_of
 from sim3d.piles.scene import Scene
 from sim3d.replay.cause import Cause, find_cause
 from sim3d.replay.filmed import FilmedMove
@@ -64,10 +66,12 @@ def chain_of(scene: Scene, shot: FilmedMove, among: range | None = None) -> str 
     """None unless most of the pieces stood on end."""
     before, after = shot.before.poses, shot.outcome.poses
     pieces = among or range(len(before))
-    line = [piece for piece in pieces if before[piece].lean < _ON_END]
-    if len(line) < max(2, len(pieces) / 2):
+    lengths = (np.arange(len(before)), sizes_of(scene, shot.before).argmax(axis=1), 2)
+    was, now = (np.abs(axes_of(as_frame(poses))[lengths]) for poses in (before, after))  # how upright each is
+    line = [piece for piece in pieces if was[piece] > math.cos(_ON_END)]
+    if len(line) < max(2, len(pieces) / 2) or (shot.before.blocks and shot.piece is not None):
         return None
-    down, up = ([piece for piece in line if (after[piece].lean > _DOWN) is fallen] for fallen in (True, False))
+    down, up = ([piece for piece in line if (now[piece] < math.cos(_DOWN)) == fallen] for fallen in (True, False))
     if not down or not up:
         return f"All {len(line)} dominoes fell." if down else "No domino fell."
     last, stayed = min(((a, b) for a in down for b in up), key=lambda pair: math.dist(*(before[p].at for p in pair)))

@@ -7,9 +7,9 @@ import numpy as np
 
 from sim3d.piles.film import FRAMES_PER_S, Frame, as_frame, as_poses, axes_of, layers_of
 from sim3d.piles.footprints import gaps, is_uncovered
-from sim3d.piles.geometry import MM, Pose, box_gap, turned
+from sim3d.piles.geometry import GRAVITY, MM, Pose, box_gap, turned
 from sim3d.piles.pile import Outcome, Pile, blocks_of, sizes_of
-from sim3d.piles.scene import Scene
+from sim3d.piles.scene import Poke, Scene, Shake, Tilt
 from sim3d.replay.joints import Joint, weakest
 
 STIRRED = 3 * MM  # a pile that has moved less is still where it was
@@ -59,10 +59,26 @@ def _left_alone(scene: Scene, pile: Pile, frames: Frame) -> Cause:
     layer = int(layers_of(start, thickness)[first]) + 1
     if lowest > 1 * MM and all(gap > 1 * MM for gap in apart):
         return Cause("dropped", layer, 0.0, "a piece began in the air")
-    if joint := weakest(scene, pile, start):
+    joint, stirs = weakest(scene, pile, start), [s for s in scene.stirs if s.start_s * FRAMES_PER_S < len(frames)]
+    if stirs and not (joint and joint.margin_mm < 0):
+        return _stirred(scene, frames, stirs[-1], joint)
+    if joint:
         how = _overhang(joint) if joint.margin_mm < 1 else f"it swayed over the edge of layer {joint.layer}"
         return Cause("tipped", joint.layer, _gave_way_s(frames), how, joint)
     return Cause("tipped", layer - 1, _gave_way_s(frames), "nothing kept its pieces from sliding or dropping")
+
+
+def _stirred(scene: Scene, frames: Frame, stir: Poke | Shake | Tilt, joint: Joint | None) -> Cause:
+    stirred = np.linalg.norm(frames[-1, :, :3] - frames[0, :, :3], axis=1) > STIRRED
+    layer = int(layers_of(frames[0], scene.size[2])[stirred].min(initial=len(frames[0])) if stirred.any() else 0) + 1
+    if isinstance(stir, Poke):
+        how, joint = f"a poke pushed it over, {stir.at_mm[2]:.0f} mm above the table", None
+    elif isinstance(stir, Shake):
+        pull = stir.amplitude_mm * MM * (math.tau * stir.hertz) ** 2 / GRAVITY
+        how = f"the table shook it with {pull:.2f} of its weight, and it gave way from layer {layer} up"
+    else:
+        how = f"the table tilted by up to {stir.angle_deg:g} degrees, and it gave way from layer {layer} up"
+    return Cause("knocked", layer, _gave_way_s(frames), how, joint if joint and joint.layer == layer - 1 else None)
 
 
 class _Fall:

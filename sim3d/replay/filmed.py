@@ -79,17 +79,16 @@ def _unpacked(film: Film) -> NDArray[np.float64]:
 
 def snapshots_of(outcome: Outcome) -> list[Snapshot]:
     """A finished move, frame by frame, as if it were under way. The hand's phases are read off its piece."""
-    assert outcome.piece is not None
-    frames = outcome.film.unpack()
-    path = frames[:, outcome.piece, :3]
+    frames, held = outcome.film.unpack(), outcome.piece is not None
+    path = frames[:, outcome.piece or 0, :3]
     lifted = np.maximum.accumulate(path[:, 2] > path[0, 2] + 1 * MM)
     arrived = np.maximum.accumulate((np.linalg.norm(path - path[-1], axis=1) > 0.3 * MM)[::-1])[::-1] == 0
-    tap = outcome.spot is None and outcome.fell_s is None
+    tap = held and outcome.spot is None and outcome.fell_s is None
     snapshots = []
     for number, frame in enumerate(frames):
         seconds = number / FRAMES_PER_S
         fallen = outcome.fell_s is not None and seconds >= outcome.fell_s
-        over = fallen or (seconds > _TAP_S if tap else arrived[number])
+        over = fallen or not held or (seconds > _TAP_S if tap else arrived[number])
         phase = Phase.RELEASED if over else Phase.PLACING if lifted[number] else Phase.PULLING
-        snapshots.append(Snapshot(frame, seconds, outcome.piece, phase, 0.0, (), None, fallen, tap))
+        snapshots.append(Snapshot(frame, seconds, outcome.piece or 0, phase, 0.0, (), None, fallen, tap))
     return snapshots

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from sim3d.physics.statics.balance import balance
+from sim3d.physics.statics.balance import Balance, balance
 from sim3d.physics.statics.faces import faces_of
 from sim3d.physics.statics.flat import FlatPile, flat_pile
 from sim3d.piles.film import Frame, as_poses, layers_of
@@ -45,15 +45,18 @@ def weakest(
             faces.margins[layer] / MM,
             np.flatnonzero((levels >= layer) & (flat.heaps == flat.heaps[top])),
         )
-    elif layer is None and not quick and (found := balance(scene, pile)).hinge:
-        height = found.hinge.height_mm * MM
-        layer = round(height / scene.size[2])
-        if pile.blocks:  # of any thickness, so a layer is counted by the pieces beneath
-            layer = _depth(flat, found.hinge.under[-1]) if flat else layer
-        margin_mm, above = found.margin_mm, np.array(found.hinge.moving)
-    else:
+        return Joint(layer, float(margin_mm), tuple(kept[above].tolist()), _corners(flat, above, height))
+    joint = joint_of(scene, pile, balance(scene, pile)) if layer is None and not quick else None
+    return replace(joint, above=tuple(kept[list(joint.above)].tolist())) if joint else None
+
+
+def joint_of(scene: Scene, pile: Pile, found: Balance) -> Joint | None:
+    if not (hinge := found.hinge):
         return None
-    return Joint(layer, float(margin_mm), tuple(kept[above].tolist()), _corners(flat, above, height))
+    flat, height = flat_pile(scene, pile), hinge.height_mm * MM
+    # Where blocks are of any thickness, a layer is counted by the pieces beneath.
+    layer = _depth(flat, hinge.under[-1]) if pile.blocks and flat else round(height / scene.size[2])
+    return Joint(layer, found.margin_mm, hinge.moving, _corners(flat, np.array(hinge.moving), height))
 
 
 def _depth(flat: FlatPile, piece: int | None) -> int:

@@ -11,8 +11,9 @@ import numpy as np
 from sim3d.core.match import Match
 from sim3d.core.owner import game_of, pile_of
 from sim3d.physics.statics.flat import flat_pile
-from sim3d.piles.film import Frame, as_frame, as_poses, axes_of, layers_of
-from sim3d.piles.geometry import MM, Pose, turned
+from sim3d.piles.attitudes import angles_deg
+from sim3d.piles.film import Frame, as_frame, as_poses, layers_of
+from sim3d.piles.geometry import MM, turned
 from sim3d.piles.pile import Pile, blocks_of
 from sim3d.piles.scene import Scene
 from sim3d.replay.joints import weakest
@@ -80,20 +81,9 @@ def _at_turn(reel: PileReplay, turn: int | None) -> Match:
     return starts[turn]
 
 
-def _angles_deg(pose: Pose) -> list[float]:
-    """About the fixed x, y and z axes, in that order."""
-    along, across, up = axes_of(as_frame([pose]))[0].tolist()
-    pitch = math.asin(max(-1.0, min(-along[2], 1.0)))
-    if abs(along[2]) > 0.99999:  # on end, roll and yaw are one
-        return [0.0, round(math.degrees(pitch), 3), round(math.degrees(math.atan2(-across[0], across[1])), 3)]
-    return [
-        round(math.degrees(a), 3) + 0.0 for a in (math.atan2(across[2], up[2]), pitch, math.atan2(along[1], along[0]))
-    ]
-
-
 def _single(scene: Scene, pile: Pile, piece: int) -> str:
     """A flat piece is put level at its ideal height, since the scene will draw new thicknesses."""
-    pose, turn = pile.poses[piece], _angles_deg(pile.poses[piece])
+    pose, turn = pile.poses[piece], angles_deg(pile.poses[piece])
     at = [round(metres / MM, 3) for metres in pose.at]
     if pose.flat and not pile.blocks:
         at[2], turn[:2] = (round(pose.at[2] / scene.size[2] - 0.5) + 0.5) * scene.pieces.size_mm[2], (0.0, 0.0)
@@ -126,6 +116,6 @@ def rows_text(reel: PileReplay) -> str:
             what = [piece, as_cell(scene.topping_of(pile.toppings[piece]).name), layer + 1]
             place = [round(metres / MM, 3) for metres in pose.at]
             rows.writerow(
-                [number, *move, *what, *place, *_angles_deg(pose), pile.loads[piece] if pile.loads else "", *margin]
+                [number, *move, *what, *place, *angles_deg(pose), pile.loads[piece] if pile.loads else "", *margin]
             )
     return text.getvalue()

@@ -15,7 +15,7 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 
 
 def data_path(*parts: str) -> Path:
-    """A file of `models/` or `scenes/`: inside the package once installed, beside it in a checkout."""
+    """A file of `models/`, `scenes/` or `challenges/`: inside the package once installed, beside it in a checkout."""
     packed = _PACKAGE / "_data"
     return (packed if packed.is_dir() else _PACKAGE.parent).joinpath(*parts)
 

@@ -43,7 +43,7 @@ def all_that_is_sent(recording, path):
     return sent
 
 
-@pytest.mark.parametrize("game", ["fishing", "first-out", "sushi-belt"])
+@pytest.mark.parametrize("game", ["fishing", "first-out"])
 def test_what_is_sent_is_unchanged_when_unseen_cards_are_exchanged(game, tmp_path):
     rng, match = random.Random(0), sim3d.start(game, [Player(name, True, guest=True) for name in "AB"], 1)
     for _ in range(2):

@@ -5,10 +5,10 @@ import pytest
 
 import sim3d
 from sim3d.core.owner import pile_of
-from sim3d.lab.idle import leave_alone
 from sim3d.physics.levels import find_level
 from sim3d.piles.film import axes_of
 from sim3d.piles.scene_file import our_scene, parse_scene
+from sim3d.replay.idle import leave_alone
 from tests.playing import play
 
 

@@ -10,9 +10,9 @@ import sim3d
 from sim3d.core.owner import game_of, pile_of
 from sim3d.families.tower.safe import safe_pieces
 from sim3d.host.strategies import play_out
-from sim3d.lab.idle import leave_alone
 from sim3d.physics.levels import find_level
 from sim3d.piles.scene_file import our_scene
+from sim3d.replay.idle import leave_alone
 from sim3d.replay.opening import replay_of
 from tests.playing import play
 

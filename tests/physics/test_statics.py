@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from sim3d.bench.staged import FRESH, legal_tower, margin_mm, overhang, tower
-from sim3d.lab.idle import leave_alone
 from sim3d.physics.levels import find_level
 from sim3d.physics.statics.balance import balance
 from sim3d.physics.statics.faces import faces_of
@@ -14,6 +13,7 @@ from sim3d.physics.statics.flat import flat_pile
 from sim3d.piles.geometry import Pose, compose, rotate, turned
 from sim3d.piles.pile import lay_out
 from sim3d.piles.scene_file import parse_scene
+from sim3d.replay.idle import leave_alone
 
 
 def weigh(scene):

@@ -6,9 +6,9 @@ import sim3d
 from sim3d.bench import causes
 from sim3d.bench.staged import tower
 from sim3d.core.match import recording_of
-from sim3d.lab.idle import leave_alone
 from sim3d.physics.levels import find_level
 from sim3d.piles.scene_file import parse_scene
+from sim3d.replay.idle import leave_alone
 from sim3d.replay.noises import noises
 from sim3d.replay.opening import replay_of
 from tests.playing import play

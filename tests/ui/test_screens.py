@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from sim3d.lab.idle import leave_alone
 from sim3d.physics.levels import find_level
 from sim3d.piles.scene_file import our_scene
+from sim3d.replay.idle import leave_alone
 from sim3d.replay.opening import replay_of
 from sim3d.ui.screens.ending import EndScreen
 from sim3d.ui.screens.menu import MenuScreen

@@ -16,10 +16,10 @@ from sim3d.families.heap.tasks import Guiding, Putting
 from sim3d.families.stacking.events import Deed, Handled, Loss
 from sim3d.families.stacking.game import StackingGame
 from sim3d.families.stacking.layout import Handle, Layout
-from sim3d.physics.steering import Pinch, Spot
+from sim3d.physics.steering import TABLE, Outlook, Pinch, Spot
 from sim3d.physics.task import Task
 from sim3d.piles.film import Frame, as_frame
-from sim3d.piles.footprints import Array, is_uncovered, landing
+from sim3d.piles.footprints import TOUCHING, Array, is_uncovered, landing
 from sim3d.piles.geometry import MM, Pose, turned
 from sim3d.piles.pile import Outcome, sizes_of
 from sim3d.piles.sight import Sighting, pile_from, sight
@@ -112,7 +112,10 @@ class HeapGame(StackingGame):
             return fault
         if isinstance(move, Put) and move.slide_deg is None and not is_uncovered(self.frame, self.sizes, move.piece):
             return "That piece is covered. Say which way it slides out, such as: sliding 90."
-        if isinstance(move, Put) and not self.spot(move.piece, move.x_mm, move.y_mm, move.yaw_deg).on:
+        if (
+            isinstance(move, Put)
+            and self.spot(move.piece, move.x_mm, move.y_mm, move.yaw_deg).outlook is Outlook.REFUSED
+        ):
             return self.misplaced(self.pieces[move.piece])
         return None
 
@@ -120,13 +123,23 @@ class HeapGame(StackingGame):
         return f"A piece put there would not come to rest on layer {self.landing(piece)[0] - 1}."
 
     def spot(self, piece: int, x_mm: float, y_mm: float, yaw_deg: float) -> Spot:
-        """It is on nothing unless it is on what it may be, as the players see it."""
-        pose = Pose((x_mm * MM, y_mm * MM, 0.0), turned(yaw=math.radians(yaw_deg)))
-        _, on = landing(self.frame, self.sizes, pose, piece)
-        on = () if self.bearers(self.pieces[piece]).isdisjoint(on) else on
+        """It is refused unless it is on what it may be, as the players see it."""
+        pose, bearers = (
+            Pose((x_mm * MM, y_mm * MM, 0.0), turned(yaw=math.radians(yaw_deg))),
+            self.bearers(self.pieces[piece]),
+        )
+        z, on = landing(self.frame, self.sizes, pose, piece)
+        if TABLE in bearers and z < self.sizes[piece, 2] / 2 + TOUCHING:
+            return Spot("here", Pose((*pose.at[:2], self.pile.thicknesses[piece] / 2), pose.turn), ())
+        on = () if bearers.isdisjoint(on) else on
         thicknesses, beneath = self.pile.thicknesses, on or (self.landing(self.pieces[piece])[1].number,)
         top = max(self.pile.poses[other].at[2] + thicknesses[other] / 2 for other in beneath)
-        return Spot("here", Pose((*pose.at[:2], top + thicknesses[piece] / 2), pose.turn), on)
+        return Spot(
+            "here",
+            Pose((*pose.at[:2], top + thicknesses[piece] / 2), pose.turn),
+            on,
+            Outlook.RESTS if on else Outlook.REFUSED,
+        )
 
     def parse(self, seat: int, text: str) -> Move:
         return parse_move(text)
@@ -142,7 +155,7 @@ class HeapGame(StackingGame):
         start = self.spot(move.piece, beneath.x_mm, beneath.y_mm, piece.yaw_deg)
         return Guiding(move.piece, self.bearers(piece), spots=(Spot("here", start.pose, ()),), pinch=pinch)
 
-    def judge(self, seat: int, move: Put | Steer, outcome: Outcome) -> None:
+    def judge(self, seat: int, move: Any, outcome: Outcome) -> None:
         before = self.pieces[move.piece]
         layer = self.landing(before)[0]
         self.look()

@@ -35,6 +35,14 @@ class Steer(Guided):
         return f"drag {self.piece}{_grip_text(self)}{path_text(self.path)}"
 
 
+@dataclass(frozen=True)
+class Done(Move):
+    """In a challenge: leave it to its test."""
+
+    def __str__(self) -> str:
+        return "done"
+
+
 def _grip_text(move: Put | Steer) -> str:
     return (f" gripped at {number(move.grip_mm)} mm" if move.grip_mm else "") + pinch_text(move.pinch_n)
 

@@ -6,17 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sim3d.families.stacking.tasks import Carry
+from sim3d.physics import resting
 from sim3d.physics.gestures import Clearance, Gestures, Ticks
 from sim3d.physics.handling import Handling
 from sim3d.physics.proofs import holds
 from sim3d.physics.statics.flat import FlatPile, flat_pile
-from sim3d.physics.steering import BACK, Outlook, Spot
-from sim3d.physics.task import Conditions
+from sim3d.physics.steering import BACK, TABLE, Outlook, Spot
+from sim3d.physics.task import Conditions, Task
 from sim3d.piles.clusters import clusters_of
 from sim3d.piles.film import as_frame, as_poses
 from sim3d.piles.footprints import TOUCHING, is_uncovered, landing
 from sim3d.piles.geometry import MM, Pose, turned
-from sim3d.piles.pile import Pile, true_sizes_of
+from sim3d.piles.pile import Outcome, Pile, true_sizes_of
 from sim3d.piles.scene import Scene
 
 _SPARE = 1 * MM  # of margin, for a ghost to be green
@@ -55,7 +56,7 @@ class Guiding(_InAHeap):
                 return Spot(BACK, Pose(home.at, turned(yaw=home.yaw)), ())
             z, on = landing(frame, sizes, pose, piece, TOUCHING + 3 * shake)
             pose = Pose((*pose.at[:2], z), pose.turn)
-            if not on or not self.bearers.issuperset(on):
+            if not self.bearers.issuperset(on or [TABLE if z < sizes[piece, 2] / 2 + TOUCHING else None]):
                 return Spot("here", pose, on, Outlook.REFUSED)
             after = frame.copy()
             after[piece] = as_frame([pose])[0]
@@ -64,6 +65,13 @@ class Guiding(_InAHeap):
             return Spot("here", pose, on, Outlook.DOUBTFUL if outlook is Outlook.RESTS and not level else outlook)
 
         return gestures.guide(spot_at=lambda pose: judged(pose, gestures.hand.pose.flat))
+
+
+class Testing(Task):
+    """Hands off, for the scene's pokes, shakes and tilts."""
+
+    def simulate(self, given: Conditions) -> Outcome:
+        return resting.simulate(given.scene, given.pile, given.scene.seconds, given.tuning)
 
 
 def _outlook(scene: Scene, pile: Pile, spare: float) -> Outlook:

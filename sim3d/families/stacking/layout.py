@@ -29,6 +29,8 @@ class Layout:
     die_faces: tuple[str, ...] = ()  # none in a game without a die
     die: str | None = None
     notes: tuple[str, ...] = ()  # for each seat, what lies behind its score
+    marked: tuple[int, ...] = ()  # the pieces that a goal is about
+    closing: tuple[str, Move] | None = None  # a button, and the move that it makes
     menu: bool = False  # the menu of orders is shown
     pinch_n: float | None = None  # the usual, if pieces are moved with chopsticks
     pitch_deg: float = 14.0  # from where it is best seen

@@ -1,13 +1,12 @@
 """A scene left to itself, with no players."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from sim3d.core.recording import Opening, Recording, Step
-from sim3d.physics.levels import Level
+from sim3d.physics.levels import Level, Progress
 from sim3d.physics.limits import doubts
 from sim3d.piles.film import FRAMES_PER_S, MAX_VALUES, as_frame
 from sim3d.piles.geometry import MM
@@ -42,7 +41,7 @@ def leave_alone(
     seconds: float,
     physics: Level,
     seed: int = 0,
-    progress: Callable[[float], None] | None = None,
+    progress: Progress | None = None,
     pile: Pile | None = None,
 ) -> Idle:
     pile = pile or lay_out(scene, seed)

@@ -1,0 +1,1 @@
+"""Things to do alone: building in the sandbox, and challenges."""

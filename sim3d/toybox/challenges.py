@@ -1,0 +1,101 @@
+"""Finding a challenge by its name or its file, and setting it up as a game."""
+
+import datetime
+import hashlib
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from sim3d.core.game import Setup
+from sim3d.core.options import Chosen
+from sim3d.core.player import Player
+from sim3d.core.registry import find_game
+from sim3d.families.stacking.trying import challenge_of
+from sim3d.physics.levels import find_level
+from sim3d.piles.pile import lay_out
+from sim3d.piles.scene import Challenge, Scene
+from sim3d.piles.scene_file import read_scene
+from sim3d.piles.scene_text import text_of
+from sim3d.system.chance import stream
+from sim3d.system.errors import BadInput, unknown
+from sim3d.system.files import data_path, user_folder
+
+ENDLESS, DAILY = "endless", "daily"
+_OF_A_TOWER, _OF_BUILDING = ("stack", "take", "endless", "taps"), ("height_mm", "overhang_mm", "bridge", "topple")
+
+
+@dataclass(frozen=True)
+class Puzzle:
+    name: str
+    scene: Scene
+    seed: int | None = 0  # None for a new tower every time
+
+    @property
+    def goal(self) -> Challenge:
+        return challenge_of(self.scene)
+
+    def set_up(self, player: Player, physics: str | None = None) -> Setup:
+        game = find_game("tower-challenge" if self.scene.tower.layers else "building-challenge")
+        return Setup(game, (player,), Chosen({}), self.scene, find_level(physics))
+
+
+def ours() -> dict[str, Path]:
+    """The easiest first."""
+    return {file.stem.partition("-")[2]: file for file in sorted(data_path("challenges").glob("*.toml"))}
+
+
+def users() -> dict[str, Path]:
+    return {file.stem.lower(): file for file in sorted((user_folder() / "challenges").glob("*.toml"))}
+
+
+def find_puzzle(name: str) -> Puzzle:
+    word, known = "-".join(name.lower().replace("_", " ").split()), users() | ours()
+    if not Path(name).is_file():
+        if word == ENDLESS:
+            goal = {"title": "Endless tower", "brief": "A new tower every time. Beat your best.", "endless": True}
+            return _checked(ENDLESS, read_scene({"challenge": goal, "tower": {"layers": ["###"] * 16}}), ENDLESS, None)
+        if found := re.fullmatch(rf"{DAILY}(?:-(.+))?", word):
+            return _daily(found[1])
+        if word not in known and not Path(name).suffix:
+            raise unknown("challenge", name, [*known, ENDLESS, DAILY])
+    path = Path(name) if Path(name).is_file() else known.get(word, Path(name))
+    scene = read_scene(path)
+    # A file that is changed is another challenge, and begins another record.
+    own = f"own-{hashlib.sha256(text_of(scene).encode()).hexdigest()[:12]}"
+    try:
+        return _checked(
+            word if path in known.values() else path.stem, scene, word if path == ours().get(word) else own, 0
+        )
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
+
+
+def _daily(written: str | None) -> Puzzle:
+    """Half played already, and balanced, since each of its layers is the same from either side."""
+    try:
+        day = datetime.date.fromisoformat(written) if written else datetime.date.today()
+    except ValueError:
+        raise BadInput(f"A day's tower is named like {DAILY}-2031-04-25, not {DAILY}-{written:.20}.") from None
+    rng, name = stream(day.toordinal(), DAILY), f"{DAILY}-{day}"
+    shapes = ["###"] * 6 + ["#.#"] * 2 + [".#."]
+    layers = ["###", *(shapes[int(rng.random() * len(shapes))] for _ in range(12 + int(rng.random() * 5))), "###"]
+    goal = {"title": "Tower of the day", "brief": f"Everybody has this one on {day}.", "endless": True}
+    return _checked(name, read_scene({"challenge": goal, "tower": {"layers": layers}}), name, day.toordinal())
+
+
+def _checked(name: str, scene: Scene, key: str, seed: int | None) -> Puzzle:
+    goal, plain, tower = challenge_of(scene), Challenge("?"), bool(scene.tower.layers)
+    given = [field for field, value in vars(goal).items() if value != getattr(plain, field)]
+    fitting, others = (_OF_A_TOWER, (*_OF_BUILDING, "fixed", "on_table")) if tower else (_OF_BUILDING, _OF_A_TOWER)
+    if wrong := [field for field in others if field in given]:
+        raise BadInput(f"[challenge] {wrong[0]} is for a scene {'without' if tower else 'with'} a [tower].")
+    if not (set(given) - {"taps"}) & set(fitting):
+        raise BadInput(f"[challenge] needs a goal: one of {', '.join(field for field in fitting if field != 'taps')}.")
+    if goal.endless and (goal.stack or goal.take):
+        raise BadInput("[challenge] endless has no other goal.")
+    if tower and scene.stirs:
+        raise BadInput("A poke, a shake or a tilt is for a challenge without a [tower].")
+    goal = replace(goal, key=key, take=tuple(slot.strip().lower() for slot in goal.take))
+    setup = (puzzle := Puzzle(name, replace(scene, challenge=goal), seed)).set_up(Player("?"))
+    setup.game(setup, lay_out(scene, 0))  # which checks the goal against the pieces
+    return puzzle

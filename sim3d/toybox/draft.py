@@ -1,0 +1,82 @@
+"""A build with its history. Every edit is on disk before it is shown."""
+
+import datetime
+import os
+import re
+import secrets
+from pathlib import Path
+
+from sim3d.piles.scene import Scene
+from sim3d.piles.scene_file import parse_scene, read_scene
+from sim3d.piles.scene_text import text_of
+from sim3d.system.errors import BadInput
+from sim3d.system.files import user_folder, write_atomically
+from sim3d.toybox.build import Build
+
+_EMPTY = "[table]\nboard_mm = [420, 320]"
+_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)", re.IGNORECASE)  # names that Windows keeps for itself
+
+
+def drafts() -> list[Path]:
+    """The latest first."""
+    return sorted((user_folder() / "sandbox").glob("*.toml"), key=lambda path: -path.stat().st_mtime)
+
+
+def file_for(name: str) -> Path:
+    if not (stem := "-".join(re.findall(r"\w+", name.lower().removesuffix(".toml")))) or _RESERVED.fullmatch(stem):
+        raise BadInput("Give it a name of letters or numbers.")
+    return user_folder() / "scenes" / f"{stem}.toml"
+
+
+class Draft:
+    def __init__(self, scene: Scene | None = None, name: str = "", path: Path | None = None) -> None:
+        """What it was opened from is never written to, unless that is an earlier draft's `path`."""
+        stamp = f"{datetime.datetime.now():%Y-%m-%d-%H%M%S}-{secrets.token_hex(2)}"
+        self.path, self.name = path or user_folder() / "sandbox" / f"{stamp}.toml", name
+        self._done, self._undone = [Build.of(scene or parse_scene(_EMPTY))], list[Build]()
+        self.unsaved: str | None = None
+
+    @classmethod
+    def open(cls, source: str | os.PathLike[str]) -> "Draft":
+        is_draft = Path(source).parent == user_folder() / "sandbox"
+        return cls(read_scene(source), "" if is_draft else Path(source).stem, Path(source) if is_draft else None)
+
+    @classmethod
+    def latest(cls) -> "Draft":
+        return cls.open(found[0]) if (found := drafts()) else cls()
+
+    @property
+    def build(self) -> Build:
+        return self._done[-1]
+
+    @property
+    def text(self) -> str:
+        return text_of(self.build.saved)
+
+    def edit(self, build: Build) -> None:
+        if build.scene != self.build.scene:
+            self._done, self._undone = [*self._done, build], []
+            self._keep()
+
+    def undo(self) -> bool:
+        return len(self._done) > 1 and self._move(self._done, self._undone)
+
+    def redo(self) -> bool:
+        return bool(self._undone) and self._move(self._undone, self._done)
+
+    def _move(self, source: list[Build], sink: list[Build]) -> bool:
+        sink.append(source.pop())
+        self._keep()
+        return True
+
+    def _keep(self) -> None:
+        try:
+            write_atomically(self.path, self.text.encode())
+            self.unsaved = None
+        except OSError as error:
+            self.unsaved = f"Cannot keep the draft in {self.path.parent}: {error.strerror}."
+
+    def save(self, name: str) -> Path:
+        write_atomically(path := file_for(name), self.text.encode())
+        self.name = path.stem
+        return path
