@@ -34,7 +34,7 @@ class Novice:
         loose = {tap.piece: tap.loose for tap in view.taps}
         untried = [piece for piece in pieces if piece.number not in loose]
         gave = [piece for piece in pieces if loose.get(piece.number)]
-        if not gave and untried and view.tries < self.TAPS and not view.committed:
+        if not gave and untried and view.tries < self.TAPS and isinstance(moves[0], Tap):
             return Tap(rng.choice(untried).slot)
         slot = rng.choice(gave or untried or pieces).slot
         return rng.choice([move for move in moves if isinstance(move, Pull) and move.slot == slot])
@@ -95,7 +95,7 @@ class Expert:
         if gave and may_ease:
             return self._ease(view, moves, gave[0])
         pieces = list(gentlest)
-        if len(pieces) > 1 and view.tries < MAX_TAPS:
+        if len(pieces) > 1 and view.tries < MAX_TAPS and isinstance(moves[0], Tap):
             untapped = [p for p in uneased if p.number not in light]
             if untapped and len(light) < self.LIGHT_TAPS:
                 return Tap(untapped[0].slot)

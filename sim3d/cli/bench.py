@@ -17,6 +17,7 @@ PARTS = (
     "hand",
     "pointer",
     "network",
+    "toybox",
     "overhead",
     "levels",
     "scale",

@@ -14,10 +14,7 @@ from sim3d.core.recording import CONCEDE
 from sim3d.host.company import players_for
 from sim3d.host.host import Host
 from sim3d.host.strategies import Strategies
-from sim3d.piles.scene_file import parse_scene
 from sim3d.replay.opening import read_replay
-from sim3d.replay.pile import PileReplay
-from sim3d.replay.text_exports import scene_text
 from sim3d.system.chance import fresh_seed
 from sim3d.system.errors import BadInput, printable
 from sim3d.system.files import check_writable
@@ -38,9 +35,7 @@ def sandbox(
     Example: sushi sandbox overhang
     """
     if scene and scene.lower().endswith(".sushi"):
-        if not isinstance(reel := read_replay(scene), PileReplay):
-            raise BadInput(f"{reel.title} has no pile to build on.")
-        draft = Draft(parse_scene(scene_text(reel, turn)))
+        draft = Draft.of_replay(read_replay(scene), turn)
     elif turn is not None:
         raise BadInput("--turn goes with a .sushi recording.")
     else:
@@ -78,10 +73,11 @@ def challenge(
         raise BadInput("`all`, --json, --record, --seed and --physics go with --players.")
     puzzles = [challenges.find_puzzle(each) for each in (challenges.ours() if every else [name or ""])]
     if not players:
+        from sim3d.ui.evening import Evening
         from sim3d.ui.window import Window
 
         window = Window(quality)
-        window.take_on(puzzles[0], commanded=True)
+        window.begin(Evening(puzzles[0].set_up(players_for(["you"])[0])), commanded=True)
         window.run()
         return
     if record:
@@ -94,7 +90,7 @@ def challenge(
         print_json(results if every else results[0])
         return
     for result in results:
-        why = f"{result['reason'].rstrip(',')}. {result['forfeit'] or ''}".strip()
+        why = f"{result['reason']}. {result['forfeit'] or ''}".strip()
         print(printable(f"{result['challenge']}: {why} Score {result['score']}, in {result['moves']} moves."))
     if every:
         print(f"Solved {sum(result['solved'] for result in results)} of {len(results)}.")
@@ -112,7 +108,7 @@ def _attempt(
     puzzle: challenges.Puzzle, named: str, seed: int | None, physics: str | None, record: Path | None
 ) -> dict[str, Any]:
     setup = puzzle.set_up(players_for([named])[0], physics)
-    seed = next(each for each in (seed, puzzle.seed, fresh_seed()) if each is not None)
+    seed = next(each for each in (seed, challenges.seed_of(puzzle.goal), fresh_seed()) if each is not None)
     with Strategies(setup.game) as strategies:
         strategies.check(entrant := read_entrant(setup.game, named))
         match = Host(open_match(setup, seed), strategies.seat([entrant])).run()

@@ -61,7 +61,11 @@ class BuildingChallenge(Trying, HeapGame):
         return None if free else "That one is covered, or does not lie flat."
 
     def bearers(self, piece: Sighting) -> frozenset[int]:
-        built = (p.number for p in self.pieces if p.number < self.goal.fixed or (p.layer or 0) > 1)
+        built = (
+            p.number
+            for p in self.pieces
+            if p.number < self.goal.fixed or (p.layer and p.z_mm * MM > self.sizes[p.number, 2] / 2 + MM)
+        )
         return frozenset([*range(TABLE, len(self.pieces))] if self.goal.on_table else built) - {piece.number}
 
     def landing(self, piece: Sighting) -> tuple[int, Sighting]:
@@ -139,8 +143,8 @@ class BuildingChallenge(Trying, HeapGame):
         standing = [n for n in goal.topple if was[n - 1] @ now[n - 1] > math.cos(math.radians(30))]
         faults = {
             "It fell in the test": outcome.fell_s is not None and not goal.topple,
-            f"It was {height:g} mm high, short of {goal.height_mm:g},": height + 0.25 < goal.height_mm,
-            f"It reached out {overhang:g} mm, short of {goal.overhang_mm:g},": overhang < goal.overhang_mm,
+            f"It was {height:g} mm high, short of {goal.height_mm:g}": height + 0.25 < goal.height_mm,
+            f"It reached out {overhang:g} mm, short of {goal.overhang_mm:g}": overhang < goal.overhang_mm,
             "The gap was not bridged": goal.bridge and goal.bridge[1] - 1 not in self._built(goal.bridge[0] - 1)[0],
             "A marked piece stayed up": standing,
         }
@@ -174,5 +178,5 @@ class BuildingChallenge(Trying, HeapGame):
             "marked": tuple(number - 1 for number in (*(goal.bridge or ()), *goal.topple)),
             "closing": ("Test it", Done()),
             "pitch_deg": 32.0,
-            "radius_mm": max(70.0, 0.72 * float(np.linalg.norm(spread, axis=1).max()) / MM),
+            "radius_mm": max(70.0, 0.9 * float(np.linalg.norm(spread, axis=1).max()) / MM),
         }

@@ -91,6 +91,9 @@ class Build:
     def plus(self, group: Group) -> "Build":
         return self._with(self.scene.piece + group)
 
+    def moved(self, piece: int, to: Single) -> "Build":
+        return self._with([*self.scene.piece[:piece], to, *self.scene.piece[piece + 1 :]])
+
     def less(self, pieces: Collection[int]) -> "Build":
         return self._with([single for piece, single in enumerate(self.scene.piece) if piece not in pieces])
 
@@ -175,24 +178,34 @@ class Build:
         return tuple(row)
 
     @functools.cached_property
-    def saved(self) -> Scene:
-        """Crossed layers of three are written as a [tower], so that the tower games can be played on them."""
+    def _slots(self) -> dict[tuple[int, int], int]:
+        """The piece at each layer and place, if they all make crossed layers of three."""
         scene, (length, width, thickness), slots = self.scene, self.scene.size, dict[tuple[int, int], int]()
         usual = all((s.mass_g, s.friction) == (UNSET, UNSET) for s in scene.piece)
-        if not usual or np.abs(self.sizes - scene.size).max(initial=0) > thickness / 40 or scene.challenge:
-            return scene
+        if not usual or np.abs(self.sizes - scene.size).max(initial=0) > thickness / 40:
+            return {}
         layers, poses = layers_of(self.frame, thickness).tolist(), as_poses(self.frame)
         for piece, (layer, pose) in enumerate(zip(layers, poses, strict=True)):
             along, across = pose.at[:2][:: -1 if layer % 2 else 1]
             place = round(across / (width + TOWER_GAP)) + 1
             square = pose.flat and abs(skew(pose.yaw, layer % 2 * math.pi / 2)) < 0.3 and abs(along) < length / 3
             if not square or place not in range(3) or slots.setdefault((layer, place), piece) != piece:
-                return scene
-        if (height := len(set(layers))) < 2 or max(layers) >= height:
+                return {}
+        return dict(sorted(slots.items())) if max(layers, default=0) == len(set(layers)) - 1 > 0 else {}
+
+    @property
+    def saved_order(self) -> list[int]:
+        return list(self._slots.values() or range(len(self.frame)))
+
+    @property
+    def saved(self) -> Scene:
+        """A tower is written as a [tower], so that the tower games can be played on it."""
+        scene, slots = self.scene, self._slots
+        if not slots:
             return scene
-        letters = {slot: scene.letters[piece] for slot, piece in slots.items()}
+        letters, height = {slot: scene.piece[piece].topping for slot, piece in slots.items()}, max(slots)[0] + 1
         rows = tuple("".join(letters.get((layer, place), ".") for place in range(3)) for layer in range(height))
-        singles = [(scene.piece[slots[slot]], self.sizes[slots[slot], 2]) for slot in sorted(slots)]
+        singles = [(scene.piece[piece], self.sizes[piece, 2]) for piece in slots.values()]
         exact = tuple((*s.at_mm[:2], s.turn_deg[2], round(float(own) / MM, 4)) for s, own in singles)
         return replace(scene, tower=Tower(rows, exact), piece=())
 

@@ -28,7 +28,6 @@ _OF_A_TOWER, _OF_BUILDING = ("stack", "take", "endless", "taps"), ("height_mm", 
 class Puzzle:
     name: str
     scene: Scene
-    seed: int | None = 0  # None for a new tower every time
 
     @property
     def goal(self) -> Challenge:
@@ -37,6 +36,17 @@ class Puzzle:
     def set_up(self, player: Player, physics: str | None = None) -> Setup:
         game = find_game("tower-challenge" if self.scene.tower.layers else "building-challenge")
         return Setup(game, (player,), Chosen({}), self.scene, find_level(physics))
+
+
+def seed_of(goal: Challenge) -> int | None:
+    """Everybody has the same tower each time, but for the endless one."""
+    day = re.fullmatch(rf"{DAILY}-(\d+)-(\d+)-(\d+)", goal.key)
+    return int("".join(day.groups())) if day else None if goal.key == ENDLESS else 0
+
+
+def following(goal: Challenge) -> Puzzle | None:
+    names = list(ours())
+    return find_puzzle(str(ours()[names[names.index(goal.key) + 1]])) if goal.key in names[:-1] else None
 
 
 def ours() -> dict[str, Path]:
@@ -53,19 +63,18 @@ def find_puzzle(name: str) -> Puzzle:
     if not Path(name).is_file():
         if word == ENDLESS:
             goal = {"title": "Endless tower", "brief": "A new tower every time. Beat your best.", "endless": True}
-            return _checked(ENDLESS, read_scene({"challenge": goal, "tower": {"layers": ["###"] * 16}}), ENDLESS, None)
+            return _checked(ENDLESS, read_scene({"challenge": goal, "tower": {"layers": ["###"] * 16}}), ENDLESS)
         if found := re.fullmatch(rf"{DAILY}(?:-(.+))?", word):
             return _daily(found[1])
         if word not in known and not Path(name).suffix:
             raise unknown("challenge", name, [*known, ENDLESS, DAILY])
     path = Path(name) if Path(name).is_file() else known.get(word, Path(name))
     scene = read_scene(path)
+    shipped = next((each for each, file in ours().items() if file == path.resolve()), None)
     # A file that is changed is another challenge, and begins another record.
     own = f"own-{hashlib.sha256(text_of(scene).encode()).hexdigest()[:12]}"
     try:
-        return _checked(
-            word if path in known.values() else path.stem, scene, word if path == ours().get(word) else own, 0
-        )
+        return _checked(shipped or path.stem, scene, shipped or own)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
 
@@ -80,10 +89,10 @@ def _daily(written: str | None) -> Puzzle:
     shapes = ["###"] * 6 + ["#.#"] * 2 + [".#."]
     layers = ["###", *(shapes[int(rng.random() * len(shapes))] for _ in range(12 + int(rng.random() * 5))), "###"]
     goal = {"title": "Tower of the day", "brief": f"Everybody has this one on {day}.", "endless": True}
-    return _checked(name, read_scene({"challenge": goal, "tower": {"layers": layers}}), name, day.toordinal())
+    return _checked(name, read_scene({"challenge": goal, "tower": {"layers": layers}}), name)
 
 
-def _checked(name: str, scene: Scene, key: str, seed: int | None) -> Puzzle:
+def _checked(name: str, scene: Scene, key: str) -> Puzzle:
     goal, plain, tower = challenge_of(scene), Challenge("?"), bool(scene.tower.layers)
     given = [field for field, value in vars(goal).items() if value != getattr(plain, field)]
     fitting, others = (_OF_A_TOWER, (*_OF_BUILDING, "fixed", "on_table")) if tower else (_OF_BUILDING, _OF_A_TOWER)
@@ -96,6 +105,6 @@ def _checked(name: str, scene: Scene, key: str, seed: int | None) -> Puzzle:
     if tower and scene.stirs:
         raise BadInput("A poke, a shake or a tilt is for a challenge without a [tower].")
     goal = replace(goal, key=key, take=tuple(slot.strip().lower() for slot in goal.take))
-    setup = (puzzle := Puzzle(name, replace(scene, challenge=goal), seed)).set_up(Player("?"))
+    setup = (puzzle := Puzzle(name, replace(scene, challenge=goal))).set_up(Player("?"))
     setup.game(setup, lay_out(scene, 0))  # which checks the goal against the pieces
     return puzzle

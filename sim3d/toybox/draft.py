@@ -9,6 +9,9 @@ from pathlib import Path
 from sim3d.piles.scene import Scene
 from sim3d.piles.scene_file import parse_scene, read_scene
 from sim3d.piles.scene_text import text_of
+from sim3d.replay.pile import PileReplay
+from sim3d.replay.replay import Replay
+from sim3d.replay.text_exports import scene_text
 from sim3d.system.errors import BadInput
 from sim3d.system.files import user_folder, write_atomically
 from sim3d.toybox.build import Build
@@ -34,12 +37,21 @@ class Draft:
         stamp = f"{datetime.datetime.now():%Y-%m-%d-%H%M%S}-{secrets.token_hex(2)}"
         self.path, self.name = path or user_folder() / "sandbox" / f"{stamp}.toml", name
         self._done, self._undone = [Build.of(scene or parse_scene(_EMPTY))], list[Build]()
-        self.unsaved: str | None = None
+        self.unsaved: str | None = None  # why the draft is not being kept
+        self.saved_as: Path | None = None
 
     @classmethod
     def open(cls, source: str | os.PathLike[str]) -> "Draft":
         is_draft = Path(source).parent == user_folder() / "sandbox"
         return cls(read_scene(source), "" if is_draft else Path(source).stem, Path(source) if is_draft else None)
+
+    @classmethod
+    def of_replay(cls, reel: Replay, turn: int | None) -> "Draft":
+        """The table as a turn begins; by default the last."""
+        if not isinstance(reel, PileReplay):
+            raise BadInput(f"{reel.title} has no pile to build on.")
+        alone = not reel.opening.game and turn is None and not reel.opening.scene.pieces.tolerance_mm
+        return cls(reel.opening.scene if alone else parse_scene(scene_text(reel, turn)))
 
     @classmethod
     def latest(cls) -> "Draft":
@@ -78,5 +90,5 @@ class Draft:
 
     def save(self, name: str) -> Path:
         write_atomically(path := file_for(name), self.text.encode())
-        self.name = path.stem
+        self.name, self.saved_as = path.stem, path
         return path

@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 from sim3d.core.game import Game
 from sim3d.host.messages import Continue, TakeOver, Visit
 from sim3d.replay.replay import Replay
+from sim3d.toybox.draft import Draft
 from sim3d.ui.clip import Clip, Saving
 from sim3d.ui.evening import Evening
 from sim3d.ui.gfx.canvas import Box, Canvas
@@ -79,6 +80,7 @@ class Playback(Screen, ABC):
     """A family's replay on the stage, and the place in it. The replay screen adds the controls."""
 
     close_label = "Close"
+    has_pile = False
 
     def __init__(self, app: "App", replay: Replay) -> None:
         super().__init__(app)
@@ -113,7 +115,11 @@ class Playback(Screen, ABC):
         """Its own marks on the timeline, and its own buttons."""
 
     @abstractmethod
-    def clip(self) -> Clip: ...
+    def clip(self, marks: tuple[float, float] | None) -> Clip: ...
+
+    def as_draft(self) -> Draft | None:
+        """The table as this turn began, to build on."""
+        return None
 
     @abstractmethod
     def begin_clip(self, clip: Clip, longest_s: float) -> None:
@@ -173,6 +179,15 @@ class App(ABC):
         session.evening.results.pop()
         session.undo()
         self.play(session)
+
+    @abstractmethod
+    def show(self, screen: Screen) -> None: ...
+
+    @abstractmethod
+    def sandbox(self, draft: Draft) -> None: ...
+
+    @abstractmethod
+    def challenges(self) -> None: ...
 
     @abstractmethod
     def menu(self) -> None: ...

@@ -1,103 +1,111 @@
 """Past games, newest first, each with a picture of how it was left."""
 
-import datetime
-import functools
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
-from sim3d.core.recording import Recording, read_recording
-from sim3d.core.registry import find_game
 from sim3d.host.messages import Continue
-from sim3d.host.recorder import games_folder
-from sim3d.replay.opening import replay_of
+from sim3d.replay.opening import read_replay
 from sim3d.system.errors import BadInput
 from sim3d.ui import sheets
 from sim3d.ui.app import App
+from sim3d.ui.fields import draw_field, edited
 from sim3d.ui.gfx import palette
 from sim3d.ui.gfx.canvas import Box, Canvas, Control
+from sim3d.ui.gfx.icons import CROSS
+from sim3d.ui.gfx.pointer import Input, Scrolled
+from sim3d.ui.kept import Kept, kept_games
 from sim3d.ui.pictures import Thumbnail
 
 COLUMNS, ROWS = 4, 2
-
-
-@dataclass(frozen=True, eq=False)
-class Kept:
-    path: Path
-    stamp: float
-
-    @functools.cached_property
-    def recording(self) -> Recording | str:
-        """Or why it cannot be read."""
-        try:
-            recording = read_recording(self.path)
-            find_game(recording.opening.game) if recording.opening.game else None
-        except BadInput as error:
-            return str(error).removeprefix(f"{self.path}: ")
-        return recording
-
-    @property
-    def title(self) -> str:
-        if isinstance(self.recording, str):
-            return "Cannot be read"
-        return find_game(self.recording.opening.game).title if self.recording.opening.game else "A scene"
-
-    @property
-    def unfinished(self) -> bool:
-        return not isinstance(self.recording, str) and self.recording.journal
-
-
-def kept_games() -> list[Kept]:
-    try:
-        kept = [Kept(path, path.stat().st_mtime) for path in games_folder().glob("*.sushi")]
-    except OSError:
-        return []
-    return sorted(kept, key=lambda game: -game.stamp)
+_A_PAGE = COLUMNS * ROWS
+_SEARCH_S = 0.05  # in each frame: years of games are read as they are needed, while the window goes on
 
 
 class Browser:
     def __init__(self, app: App, close: Callable[[], object]) -> None:
         self._app, self._close, self._kept = app, close, kept_games()
-        self._page, self.problem = 0, ""
+        self._page, self._words, self.problem = 0, "", ""
+        self.found: list[Kept] = []
+        self._searched = 0
+        self._doomed: Kept | None = None  # one more click deletes it
 
-    def turn_page(self, pages: int) -> None:
-        self._page = min(max(self._page + pages, 0), max(len(self._kept) - 1, 0) // (COLUMNS * ROWS))
+    @property
+    def searching(self) -> bool:
+        return self._searched < len(self._kept) and len(self.found) <= (self._page + 1) * _A_PAGE
+
+    def handle(self, event: Input) -> None:
+        if isinstance(event, Scrolled):
+            self._turn_page(-event.notches)
+        elif (words := edited(self._words, event, 40)) != self._words:
+            self._words, self._page, self.found, self._searched = words, 0, [], 0
+
+    def _turn_page(self, pages: int) -> None:
+        self._page = min(max(self._page + pages, 0), max(len(self.found) - 1, 0) // _A_PAGE)
+
+    def _search(self) -> None:
+        until = time.monotonic() + _SEARCH_S
+        while self.searching and (not self._words or time.monotonic() < until):
+            kept, self._searched = self._kept[self._searched], self._searched + 1
+            self.found += [kept] * (not self._words or kept.fits(self._words))
 
     def open(self, kept: Kept, play_on: bool = False) -> None:
         try:
-            if isinstance(kept.recording, str):
-                raise BadInput(kept.recording)
             if play_on:
                 self._app.resume(Continue(str(kept.path)))
             else:
-                self._app.replay(replay_of(kept.recording), self._app.menu)
+                self._app.replay(read_replay(kept.path), self._app.menu)
         except BadInput as error:
-            self.problem = str(error)
+            self.problem = str(error).removeprefix(f"{kept.path}: ")
+
+    def _doom(self, kept: Kept | None) -> None:
+        self._doomed = kept
+
+    def _delete(self, kept: Kept) -> None:
+        try:
+            kept.delete()
+        except OSError as error:
+            self.problem = f"Cannot delete {kept.path.name}: {error.strerror}."
+            return
+        self._kept.remove(kept)
+        self.found.remove(kept)
+        self._searched -= 1
+        self._turn_page(0)
 
     def draw(self, canvas: Canvas) -> None:
-        box, count = sheets.sheet(canvas, 960, 620, self._close), COLUMNS * ROWS
+        self._search()
+        box = sheets.sheet(canvas, 960, 660, self._close)
         canvas.text("Past games", box.x + 28, box.y + 40, 24, palette.GOLD)
-        for place, kept in enumerate(self._kept[self._page * count :][:count]):
-            tile = Box(box.x + 28 + place % COLUMNS * 228, box.y + 72 + place // COLUMNS * 228, 220, 220)
+        draw_field(canvas, Box(box.right - 408, box.y + 20, 380, 40), self._words, "Type a game, a name or a month")
+        for place, kept in enumerate(self.found[self._page * _A_PAGE :][:_A_PAGE]):
+            tile = Box(box.x + 28 + place % COLUMNS * 228, box.y + 74 + place // COLUMNS * 252, 220, 244)
             self._draw_game(canvas, kept, tile, place + 1)
-        note = self.problem or ("Click a game to watch it." if self._kept else "Every game that you play is kept here.")
-        canvas.paragraph(note, box.x + 28, box.bottom - 66, 14, 560, palette.ALARM if self.problem else palette.MUTED)
-        if len(self._kept) > count:
+        lack = "Every game that you play is kept here." if not self._kept else "No game fits those words."
+        note = self.problem or ("Searching…" if self.searching else "Click a game to watch it." if self.found else lack)
+        canvas.paragraph(note, box.x + 28, box.bottom - 56, 14, 560, palette.ALARM if self.problem else palette.MUTED)
+        if len(self.found) > _A_PAGE:
             for x, label, pages in ((box.right - 350, "Newer", -1), (box.right - 256, "Older", 1)):
-                canvas.button(label, Box(x, box.bottom - 62, 88, 42), partial(self.turn_page, pages), size=15)
+                canvas.button(label, Box(x, box.bottom - 62, 88, 42), partial(self._turn_page, pages), size=15)
         canvas.button("Close", Box(box.right - 148, box.bottom - 62, 120, 42), self._close, lit=True)
 
     def _draw_game(self, canvas: Canvas, kept: Kept, tile: Box, number: int) -> None:
-        over, when = canvas.hovering(tile), datetime.datetime.fromtimestamp(kept.stamp)
+        over, summary = canvas.hovering(tile), kept.summary
         canvas.slab(tile, palette.BUTTON_HOVERED if over else palette.BUTTON, 8, palette.GOLD if over else None)
-        canvas.text(kept.title, tile.x + 10, tile.bottom - 58, 16, fit=200)
-        canvas.text(f"{when.day} {when:%b %Y, %H:%M}", tile.x + 10, tile.bottom - 16, 13, palette.MUTED)
+        canvas.text(summary.title, tile.x + 10, tile.bottom - 80, 16, fit=200)
+        canvas.text(summary.outcome, tile.x + 10, tile.bottom - 58, 13, palette.GOLD, fit=200)
+        canvas.text(summary.scores, tile.x + 10, tile.bottom - 38, 13, fit=200)
+        canvas.text(kept.when, tile.x + 10, tile.bottom - 17, 13, palette.MUTED)
         canvas.controls.append(Control(f"Recent {number}", tile, partial(self.open, kept)))
-        if not isinstance(kept.recording, str):
+        if summary.readable:
             canvas.picture(partial(Thumbnail, kept.path, kept.stamp), Box(tile.x + 5, tile.y + 5, 210, 142))
-            who = ", ".join(player.name for player in kept.recording.opening.players)
-            canvas.text(who, tile.x + 10, tile.bottom - 36, 13, palette.MUTED, fit=200)
-        if kept.unfinished:
+        if summary.unfinished:
             button = Box(tile.right - 106, tile.y + 108, 96, 34)
             canvas.button("Continue", button, partial(self.open, kept, True), True, 15, f"Continue {number}")
+        bin_ = Box(tile.right - 32, tile.bottom - 30, 26, 24)
+        canvas.button("", bin_, partial(self._doom, kept), name=f"Delete {number}")
+        canvas.icon(CROSS, *bin_.middle, 13, palette.MUTED)
+        if kept == self._doomed:
+            canvas.panel(tile, palette.SHEET)
+            canvas.text("Delete it for good?", tile.middle[0], tile.y + 80, 17, align=0.5)
+            canvas.button("Keep it", Box(tile.x + 12, tile.y + 116, 94, 40), partial(self._doom, None), True, 15)
+            canvas.button("Delete", Box(tile.right - 106, tile.y + 116, 94, 40), partial(self._delete, kept), size=15)

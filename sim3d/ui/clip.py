@@ -1,7 +1,6 @@
 """A stretch of a replay, and saving it in another process while the window goes on."""
 
 import datetime
-import importlib.util
 from dataclasses import dataclass
 
 from sim3d.core.game import EVERYBODY
@@ -20,14 +19,12 @@ class Clip:
     speed: float | None = None
     view: Viewpoint | None = None
     viewer: int = EVERYBODY
+    clean: bool = False  # with nothing written or drawn over it
 
 
 class Saving:
-    def __init__(self, recording: Recording, clip: Clip) -> None:
-        stamp, suffix = (
-            datetime.datetime.now().strftime("%Y-%m-%d-%H%M%S"),
-            ".mp4" if importlib.util.find_spec("av") else ".gif",
-        )
+    def __init__(self, recording: Recording, clip: Clip, suffix: str) -> None:
+        stamp = datetime.datetime.now().strftime("%Y-%m-%d-%H%M%S")
         self.path = user_folder() / "clips" / f"{stamp}-{recording.opening.game or 'scene'}{suffix}"
         self.news, self.done = "Saving the clip…", False
         self._child = Child("sim3d.ui.export:serve", heard=True)

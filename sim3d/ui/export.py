@@ -13,7 +13,9 @@ from PIL import Image
 
 from sim3d.core.recording import unpack_recording
 from sim3d.host.link import Link
+from sim3d.replay.gltf_export import glb_of
 from sim3d.replay.opening import replay_of
+from sim3d.replay.pile import PileReplay
 from sim3d.replay.replay import Replay
 from sim3d.system.child import Pipe
 from sim3d.system.errors import BadInput, Unavailable
@@ -30,8 +32,10 @@ Progress = Callable[[float], None]
 # By suffix: the size of a picture, and how many a second. A strip's size is its family's choice.
 FORMATS = {".png": ((0, 0), 0), ".gif": ((560, 420), 20), ".mp4": ((960, 720), 30)}
 STRIP = 6
+_STILL = (1920, 1080)
 _LONGEST_S = 120  # a longer range is sped up to fit
 _LAST_FRAME_S = 1.5
+_BT709, _TELEVISION_RANGE = 1, 1  # as FFmpeg numbers them
 _RATE = 22050  # of our sounds
 
 
@@ -64,14 +68,19 @@ def export(reel: Replay, path: Path, clip: Clip, progress: Progress) -> None:
     if suffix == ".mp4":
         need("video", "An MP4, unlike a GIF,")
     presenter = presenter_of(reel.game)
-    size = size if rate else presenter.strip_size
+    still = not rate and bool(clip.shares and clip.shares[0] == clip.shares[1])
+    size = size if rate else _STILL if still else presenter.strip_size
     # In software, smoothing by drawing large costs a quarter of what the fine way does.
     window = Window(None if rate else "high", (size[0] * 3 // 2, size[1] * 3 // 2) if suffix == ".gif" else size, tape)
     try:
         window.orbit.size = window.display.size
         window.show(screen := presenter.playback(window, reel))
         screen.begin_clip(clip, _LONGEST_S)
-        frames = _moving(window, screen, tape, rate, progress) if rate else _stills(window, screen, progress)
+        frames = (
+            _moving(window, screen, tape, rate, progress)
+            if rate
+            else _stills(window, screen, 1 if still else STRIP, progress)
+        )
         frames = (frame.resize(size, Image.Resampling.LANCZOS) for frame in frames)
         content = {".png": _strip, ".gif": _gif, ".mp4": _mp4}[suffix](frames, rate, tape)
     finally:
@@ -84,17 +93,21 @@ def serve(pipe: Pipe) -> None:
     link = Link(pipe)
     recording, path, clip = link.receive()
     try:
-        export(replay_of(unpack_recording(recording)), Path(path), clip, link.send)
+        reel = replay_of(unpack_recording(recording))
+        if isinstance(reel, PileReplay) and path.endswith(".glb"):
+            write_atomically(Path(path), glb_of(reel, *(share * reel.seconds for share in clip.shares or (0, 1))))
+        else:
+            export(reel, Path(path), clip, link.send)
         link.send("")
     except (BadInput, Unavailable, OSError) as error:
         link.send(f"The clip was not saved: {getattr(error, 'strerror', None) or error}")
 
 
-def _stills(window: Window, screen: Playback, progress: Progress) -> Iterator[Image.Image]:
-    for number in range(STRIP):
-        screen.show_share(number / (STRIP - 1))
+def _stills(window: Window, screen: Playback, count: int, progress: Progress) -> Iterator[Image.Image]:
+    for number in range(count):
+        screen.show_share(number / max(count - 1, 1))
         yield window.photograph()
-        progress((number + 1) / STRIP)
+        progress((number + 1) / count)
 
 
 def _moving(window: Window, screen: Playback, tape: _Tape, rate: int, progress: Progress) -> Iterator[Image.Image]:
@@ -113,8 +126,8 @@ def _strip(frames: Iterator[Image.Image], rate: int, tape: _Tape) -> bytes:
     """Tall pictures go side by side, and wide ones in two rows."""
     pictures, file = list(frames), io.BytesIO()
     width, height = pictures[0].size
-    columns = STRIP if width < height else STRIP // 2
-    strip = Image.new("RGB", (columns * width, STRIP // columns * height))
+    columns = len(pictures) if width < height else max(len(pictures) // 2, 1)
+    strip = Image.new("RGB", (columns * width, len(pictures) // columns * height))
     for number, picture in enumerate(pictures):
         strip.paste(picture, (number % columns * width, number // columns * height))
     strip.save(file, "PNG")
@@ -144,8 +157,14 @@ def _mp4(frames: Iterator[Image.Image], rate: int, tape: _Tape) -> bytes:
     with av.open(file, "w", format="mp4") as container:
         video, audio = container.add_stream("libx264", rate=rate), container.add_stream("aac", _RATE, layout="mono")
         (video.width, video.height), video.pix_fmt = FORMATS[".mp4"][0], "yuv420p"
+        codec = video.codec_context  # a player takes an untagged picture of this size for BT.709
+        codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
+        codec.color_range = _TELEVISION_RANGE
         for frame in frames:
-            container.mux(video.encode(av.VideoFrame.from_image(frame)))
+            picture = av.VideoFrame.from_image(frame).reformat(
+                format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG"
+            )
+            container.mux(video.encode(picture))
         sound = av.AudioFrame.from_ndarray(tape.mixed()[None], format="s16", layout="mono")
         sound.sample_rate, sound.pts = _RATE, 0
         container.mux([*video.encode(), *audio.encode(sound), *audio.encode()])

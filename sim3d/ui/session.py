@@ -49,6 +49,7 @@ class Session:
         self.refusal: str | None = None  # until somebody has said it
         self.failure: Failed | None = None
         self.recording: Recording | None = None  # once the game is over
+        self.new_best = False  # at a challenge
         self._next: Snapshot | Seen | None = None
 
     @property

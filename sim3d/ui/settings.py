@@ -51,10 +51,10 @@ class Settings:
         self.unsaved: str | None = None  # why the last change was not kept
         try:
             self._values = dict(resolve(_ALL, tomllib.loads(_text(path).lower()) if path else {}, "setting"))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise BadInput(f"{path} is not valid TOML: {error}. Mend it, or delete it.") from None
         except BadInput as error:
             raise BadInput(f"{path}: {str(error).removeprefix(f'{path} ')}") from None
+        except (ValueError, RecursionError) as error:
+            raise BadInput(f"{path} is not valid TOML: {error}. Mend it, or delete it.") from None
 
     @classmethod
     def users(cls) -> "Settings":

@@ -26,7 +26,9 @@ MENU_CONTROLS = (
     ("A star", "The game suits young children"),
     ("Wheel", "More games"),
     ("Child, beside a seat", "A house rule: safe pieces starred, a steadied hand, hints and undo"),
-    ("Past games", "Watch any game again, or go on with it"),
+    ("Challenges, Sandbox", "Puzzles that rise in difficulty; a table to build anything on"),
+    ("Join", "Sit down at a game that somebody hosts on another computer"),
+    ("Past games", "Watch any game again, go on with it, or delete it"),
     ("M", "Sound on or off"),
     ("H or F1", "The controls of whatever is on the screen"),
 )
@@ -39,6 +41,7 @@ REPLAY_CONTROLS = (
     ("F, G", "Go to the fall; go close to the place that failed"),
     ("L, V", "Show the loads; show the secrets, or one seat's view"),
     ("I and O", "Mark where a clip begins and ends"),
+    ("Export", "As a GIF, an MP4, a picture or glTF; or to the sandbox"),
     ("Take over", "Play on from here, as a new game"),
     ("Drag, wheel, C", "Orbit, zoom, and centre the camera"),
     ("Esc", "Go back"),

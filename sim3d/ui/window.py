@@ -12,6 +12,9 @@ from sim3d.core.game import Game
 from sim3d.host.messages import Begin, Continue, Start, TakeOver, Visit
 from sim3d.host.serving import LocalHost
 from sim3d.replay.replay import Replay
+from sim3d.toybox.challenges import seed_of
+from sim3d.toybox.draft import Draft
+from sim3d.toybox.workshop import Workshop
 from sim3d.ui.app import App, Back, Finale, Playback, Screen
 from sim3d.ui.evening import Evening
 from sim3d.ui.gfx.canvas import Canvas, Control
@@ -23,11 +26,13 @@ from sim3d.ui.gfx.steering import Steering
 from sim3d.ui.options import draw_settings
 from sim3d.ui.presenters.registry import presenter_of
 from sim3d.ui.presenters.tower.coach import first_evening
+from sim3d.ui.screens.challenges import ChallengeScreen
 from sim3d.ui.screens.ending import EndScreen
 from sim3d.ui.screens.joining import JoinScreen
 from sim3d.ui.screens.menu import MenuScreen
 from sim3d.ui.screens.play import PlayScreen
 from sim3d.ui.screens.replay import ReplayScreen
+from sim3d.ui.screens.sandbox import SandboxScreen
 from sim3d.ui.screens.seats import SeatScreen
 from sim3d.ui.session import Session
 from sim3d.ui.settings import Settings
@@ -61,6 +66,7 @@ class Window(App):
         self.savings = []
         self._session: Session | None = None  # it lasts through the end screen, which may undo
         self._spare: LocalHost | None = None
+        self._workshop: Workshop | None = None
         self._pressed: Control | None = None
         self._drawn: tuple[Viewpoint, tuple[int, int]] | None = None
         self._frame_at = self._changed_at = self._drawn_at = self._painted_at = time.monotonic()
@@ -84,8 +90,24 @@ class Window(App):
         host.send(start)
         return Session(host, evening)
 
+    def _leave_sandbox(self) -> None:
+        if self._workshop:
+            self._workshop.close()
+        self._workshop = None
+
+    def sandbox(self, draft: Draft) -> None:
+        self._leave_game()
+        self._workshop = self._workshop or Workshop()
+        self.show(SandboxScreen(self, draft, self._workshop))
+
+    def challenges(self) -> None:
+        self._leave_game()
+        self._warm_up()
+        self.show(ChallengeScreen(self))
+
     def menu(self) -> None:
         self._leave_game()
+        self._leave_sandbox()
         self._warm_up()
         self.show(MenuScreen(self))
 
@@ -107,6 +129,8 @@ class Window(App):
 
     def begin(self, evening: Evening, seed: int | None = None, commanded: bool = False) -> None:
         first = 0 if evening.guided else None  # the learner
+        if seed is None and (goal := evening.setup.scene.challenge) and goal.key:
+            seed = seed_of(goal)
         if evening.invite or evening.visit:
             self._leave_game()  # which frees its port, or its ticket
         if evening.visit:
@@ -159,6 +183,7 @@ class Window(App):
             for name, pixels in zip(("width", "height"), self._size, strict=True):
                 self.settings.change(name, min(max(pixels, 320), 16384))
         self._leave_game()
+        self._leave_sandbox()
         if self._spare:
             self._spare.close()
         self.speaker.close()

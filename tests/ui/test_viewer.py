@@ -114,7 +114,9 @@ def test_save_clip_uses_the_chosen_range_and_says_where_the_file_is(desk, fallen
     for share, key in ((0.5, "i"), (0.6, "o")):
         desk.click(desk.control("Timeline", share))
         desk.key(key)
-    desk.push("Save clip")
+    desk.push("Export")
+    desk.look("viewer-export")
+    desk.push("MP4, with sound")
     desk.until(lambda: viewer.saving.done)
     desk.look("viewer-clip")
     assert viewer.saving.news == f"Saved as {viewer.saving.path}"

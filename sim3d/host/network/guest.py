@@ -122,7 +122,7 @@ class Guest:
         address, waited_s = self._visit.address, time.monotonic() - self._heard_at
         if isinstance(error, ConnectionClosed) and error.rcvd and error.rcvd.code == CloseCode.POLICY_VIOLATION:
             return error.rcvd.reason, True
-        if self._admitted or self._visit.again:
+        if self._admitted or self._visit.again or not self._ticket.new:
             return (
                 (f"The host at {address} has not answered for {CALLING_S:g} s.", False)
                 if waited_s > CALLING_S

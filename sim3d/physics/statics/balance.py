@@ -13,6 +13,8 @@ from sim3d.piles.clusters import clusters_of
 from sim3d.piles.film import as_frame
 from sim3d.piles.pile import Pile, sizes_of
 from sim3d.piles.scene import Scene
+from sim3d.piles.film import as_poses
+from sim3d.physics.statics.touching import NEAR
 
 _BATCH = 48  # pieces. A programme's cost grows faster than its size, and starting one costs as much as a dozen pieces
 
@@ -75,6 +77,9 @@ def needs_friction(scene: Scene, pile: Pile) -> bool:
 def balance(scene: Scene, pile: Pile) -> Balance:
     worst, loads, sure = Balance(math.inf, None, ()), np.zeros(len(pile.poses)), True
     for members, part, flat in _parts(scene, pile):
+        if flat and flat.bearing and flat.gaps[flat.bearing.forces > 0].max() > NEAR / 2:
+            part = replace(part, poses=as_poses(flat.bearing.seated))  # an uneven pile first leans onto its thin pieces
+            flat = flat_pile(scene, part)
         found = _balance(_programme(scene, part, flat), flat)
         loads[members], sure = found.carries or 0, sure and found.sure
         if found.margin_mm < worst.margin_mm:

@@ -1,15 +1,19 @@
 """The end of a game: who won and why, the evening's tally, and a rematch."""
 
+import functools
 from collections.abc import Callable
 from functools import partial
 
 from sim3d.core.words import does
+from sim3d.toybox import challenges, records
 from sim3d.ui.app import App, Finale, Screen
+from sim3d.ui.evening import Evening
 from sim3d.ui.gfx import palette
 from sim3d.ui.gfx.canvas import Box, Canvas
 from sim3d.ui.gfx.pointer import Input, Key
 from sim3d.ui.hud import MARGIN
 from sim3d.ui.session import Session
+from sim3d.ui.sheets import Choice
 
 
 class EndScreen(Screen):
@@ -21,12 +25,21 @@ class EndScreen(Screen):
             "." if session.visit else ", or from the file that the terminal names."
         )
         self._note = session.seen.unsaved or f"Seed {finale.replay.opening.seed}. {kept}"
+        self._goal = goal if (goal := self.evening.setup.scene.challenge) and goal.key else None
+        if self._goal:
+            best = records.best(self._goal.key)
+            self._note = "A new best! It is kept, with its replay." * session.new_best or (
+                f"Your best is {best.score}." if best else ""
+            )
+            finale.reason = f"{self._goal.title}." if self._result.payoffs[0] == 1 and not self._goal.endless else finale.reason
         finale.set_stage()
 
     @property
     def headline(self) -> str:
         result, players = self._result, self.session.players
         names = [players[seat].name for seat in result.winners]
+        if self._goal and not self._goal.endless:
+            return "Solved!" if result.payoffs[0] == 1 else "Not solved"
         if self.finale.together:
             return self.finale.score
         if len(names) == 1:
@@ -46,12 +59,18 @@ class EndScreen(Screen):
     def _rematch(self) -> None:
         self.app.begin(self.evening)
 
+    @functools.cached_property
+    def _main(self) -> Choice:
+        if self._goal and self._result.payoffs[0] == 1 and (puzzle := challenges.following(self._goal)):
+            return "Next challenge", partial(self.app.begin, Evening(puzzle.set_up(self.session.players[0])))
+        return "Try again" if self._goal else "Rematch", self._rematch
+
     def _watch(self) -> None:
         self.app.replay(self.finale.replay, partial(self.app.end, self.session, self.finale))
 
     def handle(self, event: Input) -> bool:
         if event == Key("enter"):
-            self._rematch()
+            self._main[1]()
         elif event == Key("u"):
             self._undo()
         return event in (Key("enter"), Key("u")) or self.finale.handle(event)
@@ -62,7 +81,9 @@ class EndScreen(Screen):
         evening, result, width = self.evening, self._result, finale.width - 48
         size = 34 if canvas.measure(self.headline, 34) < width else 24
         headline, reason = canvas.wrap(self.headline, size, width), finale.reason
-        explained = [canvas.wrap(text, 13, width - 28) if text else [] for text in finale.explanations]
+        explained = [
+            canvas.wrap(text, 13, width - 28) if text else [] for text in finale.explanations if not self._goal
+        ]
         explained = explained or [[] for _ in players]
         height = 262 + 1.42 * (size * len(headline) + 17 * len(canvas.wrap(reason, 17, width)))
         height += sum(32 + 18 * len(lines) for lines in explained) + 18 * len(canvas.wrap(self._note, 13, width)) - 40
@@ -83,7 +104,7 @@ class EndScreen(Screen):
             canvas.text("-" if tally is None else str(tally), x + width, y, 19, palette.GOLD, 1)
             for line in lines:
                 canvas.text(line, x + 28, (y := y + 18) + 4, 13, palette.MUTED, fit=width - 28)
-        canvas.button("Rematch", Box(x, y + 30, width, 50), self._rematch, lit=True, size=20)
+        canvas.button(self._main[0], Box(x, y + 30, width, 50), self._main[1], lit=True, size=20)
         others: dict[str, Callable[[], object]] = {
             "Replay": self._watch,
             "Seats": partial(self.app.seats, evening.setup.game, evening),
@@ -91,6 +112,9 @@ class EndScreen(Screen):
         }
         if evening.visit:
             del others["Seats"]
+        if self._goal:
+            others = {"Replay": self._watch, "Again": self._rematch, "Challenges": self.app.challenges}
+            others = {label: click for label, click in others.items() if click != self._main[1]}
         if self.session.seen.may_undo:
             others["Undo"] = self._undo
         step = (width + 8) / len(others)

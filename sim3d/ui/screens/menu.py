@@ -7,13 +7,16 @@ from functools import partial
 from sim3d.core.game import Game
 from sim3d.core.registry import all_games
 from sim3d.piles.scene_file import our_scene
+from sim3d.system.errors import BadInput
+from sim3d.toybox.draft import Draft
 from sim3d.ui import hud
 from sim3d.ui.app import App, Screen
-from sim3d.ui.browser import Browser, kept_games
+from sim3d.ui.browser import Browser
 from sim3d.ui.gfx import palette
 from sim3d.ui.gfx.canvas import Box, Canvas, Control
 from sim3d.ui.gfx.icons import STAR
 from sim3d.ui.gfx.pointer import Input, Key, Scrolled
+from sim3d.ui.kept import kept_games
 from sim3d.ui.pictures import GamePicture
 from sim3d.ui.presenters.pile.base import show_off
 from sim3d.ui.presenters.registry import presenter_of
@@ -32,9 +35,9 @@ class MenuScreen(Screen):
         self._games = sorted(all_games(), key=lambda game: (presenter_of(game).rank(game), game.title))
         self._page, self._per_page = 0, len(self._games)
         self.browser: Browser | None = None
-        self._latest = next((kept for kept in kept_games()[:LOOKED_AT] if kept.unfinished), None)
+        self._latest = next((kept for kept in kept_games()[:LOOKED_AT] if kept.summary.unfinished), None)
         show_off(app, our_scene("tower"), _LEFT / 2 / app.canvas.width - 0.5)
-        app.orbit.jump(replace(app.orbit.goal, distance=app.orbit.goal.distance * 1.42, z=app.orbit.goal.z * 1.16))
+        app.orbit.jump(replace(app.orbit.goal, distance=app.orbit.goal.distance * 1.58, z=app.orbit.goal.z * 1.3))
 
     @property
     def games(self) -> list[type[Game]]:
@@ -42,11 +45,21 @@ class MenuScreen(Screen):
         return [game for game in seating if game.for_children or not self.for_children]
 
     def handle(self, event: Input) -> bool:
-        if isinstance(event, Scrolled):
-            (self.browser.turn_page if self.browser else self._turn_page)(-event.notches)
-        elif event == Key("escape"):
+        if event == Key("escape"):
             self._browse(False)
-        return isinstance(event, Scrolled)
+        elif self.browser:
+            self.browser.handle(event)
+        elif isinstance(event, Scrolled):
+            self._turn_page(-event.notches)
+        return isinstance(event, Scrolled) or bool(self.browser and event != Key("f1"))
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.browser and self.browser.searching)
+
+    @property
+    def keys_steer(self) -> bool:
+        return not self.browser
 
     def _turn_page(self, pages: int) -> None:
         self._page = min(max(self._page + pages, 0), max(len(self.games) - 1, 0) // self._per_page)
@@ -65,6 +78,13 @@ class MenuScreen(Screen):
 
     def _browse(self, shown: bool) -> None:
         self.browser = Browser(self.app, partial(self._browse, False)) if shown else None
+        self._latest = self._latest if self._latest and self._latest.path.exists() else None
+
+    def _build(self) -> None:
+        try:
+            self.app.sandbox(Draft.latest())
+        except BadInput:  # it stays among the drafts, where opening it says what is wrong
+            self.app.sandbox(Draft())
 
     def _continue(self) -> None:
         """By way of the browser, which has room to say what went wrong."""
@@ -80,11 +100,13 @@ class MenuScreen(Screen):
         canvas.text("いらっしゃいませ", _LEFT / 2, 90, 16, palette.MUTED, 0.5)
         app, bottom = self.app, canvas.height - 58
         canvas.button("Learn to play", Box(14, 120, _LEFT - 28, 44), app.guide, lit=app.settings["guide"])
-        canvas.button("Join a game", Box(14, 172, _LEFT - 28, 36), app.ask_the_way, size=15)
+        canvas.button("Challenges", Box(14, 170, 104, 36), app.challenges, size=15)
+        canvas.button("Sandbox", Box(122, 170, 88, 36), self._build, size=15)
+        canvas.button("Join", Box(214, 170, 72, 36), app.ask_the_way, size=15, name="Join a game")
         canvas.button("Past games", Box(14, bottom, 112, 44), partial(self._browse, True), size=15)
         canvas.button("Settings", Box(131, bottom, 90, 44), app.show_settings, size=15)
         if self._latest:
-            label, button = f"Continue {self._latest.title}", Box(14, canvas.height - 110, _LEFT - 28, 44)
+            label, button = f"Continue {self._latest.summary.title}", Box(14, canvas.height - 110, _LEFT - 28, 44)
             canvas.button(label, button, self._continue, lit=True, size=15, name="Continue")
         canvas.button("Quit", Box(226, bottom, 60, 44), app.quit, size=15)
         box = canvas.panel(Box(_LEFT, 14, canvas.width - _LEFT - 14, canvas.height - 28), palette.SHEET)

@@ -6,6 +6,7 @@ from functools import partial
 from sim3d.host.messages import Failed, Seated
 from sim3d.replay.opening import replay_of
 from sim3d.system.errors import BadInput
+from sim3d.toybox import records
 from sim3d.ui import hud, sheets
 from sim3d.ui.app import App, Screen
 from sim3d.ui.gfx.canvas import Box, Canvas
@@ -82,6 +83,10 @@ class PlayScreen(Screen):
         session.evening.results.append(session.view(None).result)
         if not session.seen.unsaved and session.seated.path:
             print(f"Recorded: {session.seated.path}", flush=True)
+        try:
+            session.new_best = records.enter(session.recording)
+        except OSError as error:
+            print(f"Cannot keep the record: {error.strerror}.", flush=True)
         finale = presenter.finale(replay_of(session.recording))
         end = partial(self.app.end, session, finale)
         if (prelude := finale.prelude()) and session.seen.may_undo:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from sim3d.core.recording import Recording
@@ -15,7 +16,7 @@ from sim3d.ui.gfx.canvas import Box, Canvas, Control
 from sim3d.ui.gfx.icons import PAUSE, PLAY
 from sim3d.ui.gfx.pointer import Input, Key
 from sim3d.ui.hud import MARGIN, draw_tag
-from sim3d.ui.sheets import REPLAY_CONTROLS
+from sim3d.ui.sheets import REPLAY_CONTROLS, Choice, draw_choices
 
 SPEEDS = {1 / 16: "1/16", 1 / 8: "1/8", 1 / 4: "1/4", 1 / 2: "1/2", 1: "1", 2: "2", 4: "4"}
 
@@ -27,7 +28,7 @@ class ReplayScreen(Screen):
         super().__init__(app)
         self.playback, self._back = playback, back
         self.saving: Saving | None = None
-        self.notice = ""
+        self.notice, self._offering = "", False
 
     @property
     def busy(self) -> bool:
@@ -51,11 +52,32 @@ class ReplayScreen(Screen):
         first, last = (first, shown.share) if end else (shown.share, last)
         shown.marks, shown.touched = (first, last) if first < last else (0.0, last) if end else (first, 1.0), True
 
-    def _save_clip(self) -> None:
-        self.playback.touched = True
+    def _offer(self, shown: bool) -> None:
+        self._offering, self.playback.touched = shown, True
+        self.playback.playing &= not shown
+
+    def _save(self, suffix: str) -> None:
+        shown = self.playback
+        self._offer(False)
         if not self.saving or self.saving.done:
-            self.saving = Saving(self.playback.recording, self.playback.clip())
+            clip = replace(shown.clip((shown.share,) * 2), clean=True) if suffix == ".png" else shown.clip(shown.marks)
+            self.saving, self.notice = Saving(shown.recording, clip, suffix), ""
             self.app.savings.append(self.saving)
+
+    def _build(self) -> None:
+        if draft := self.playback.as_draft():
+            self.app.sandbox(draft)
+
+    def _draw_offers(self, canvas: Canvas) -> None:
+        kinds = {"GIF": ".gif", "MP4, with sound": ".mp4", "A clean picture of now": ".png"}
+        kinds |= {"glTF, for 3D viewers": ".glb"} if self.playback.has_pile else {}
+        choices: list[Choice] = [("Back", partial(self._offer, False))]
+        choices += [(label, partial(self._save, suffix)) for label, suffix in kinds.items()]
+        choices += [("This turn, to the sandbox", self._build)] * self.playback.has_pile
+        note = "The stretch that you marked." if self.playback.marks else "I and O mark where a clip begins and ends."
+        draw_choices(
+            canvas, "Export", choices, note + " Hide the cause first, for a clip without it." * self.playback.has_pile
+        )
 
     def _take_over(self) -> None:
         whole = self.playback.recording
@@ -72,7 +94,7 @@ class ReplayScreen(Screen):
             "i": partial(self._mark, 0),
             "o": partial(self._mark, 1),
             "space": self.playback.toggle,
-            "escape": self._back,
+            "escape": partial(self._offer, False) if self._offering else self._back,
             "r": self._reverse,
             **self.playback.keys(),
             **self.playback.more_keys,
@@ -108,7 +130,11 @@ class ReplayScreen(Screen):
         canvas.text(f"{SPEEDS[shown.speed]} \N{MULTIPLICATION SIGN}", x + 235, y + 18, 17, palette.GOLD, 0.5)
         canvas.button("Faster", Box(x + 266, y, 64, 36), partial(self._change_speed, 1), size=14)
         right = bar.right - 16
-        lasts = [(shown.close_label, self._back), ("Save clip", self._save_clip), ("Take over", self._take_over)]
+        lasts: list[Choice] = [
+            (shown.close_label, self._back),
+            ("Export", partial(self._offer, True)),
+            ("Take over", self._take_over),
+        ]
         for label, click in lasts if shown.recording.opening.game else lasts[:2]:
             width = canvas.measure(label, 14) + 24
             canvas.button(label, Box(right := right - width, y, width, 36), click, size=14)
@@ -118,3 +144,5 @@ class ReplayScreen(Screen):
         if news := self.notice or (self.saving.news if self.saving else ""):
             draw_tag(canvas, news, canvas.width / 2, 62, palette.HINT, 14, 0.5)
         shown.draw_on_bar(canvas, line, Box(x + 340, y, right - x - 340, 36))
+        if self._offering:
+            self._draw_offers(canvas)

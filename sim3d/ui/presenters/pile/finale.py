@@ -24,7 +24,7 @@ class PileFinale(Finale):
         super().__init__(app, reel)
         self._reel, self.explanations = reel, explanations
         self.together, self.score = len(result.scores) == 1, f"A score of {result.scores[0]}"
-        self.reason = f"{result.reason} on turn {result.turns}."
+        self.reason = result.reason + (f" on turn {result.turns}." if not reel.opening.scene.challenge else ".")
         self._why, self._banner = reel.account.text if reel.fall else "", Banner()
 
     @property

@@ -1,5 +1,6 @@
 """What is drawn over a pile: outlines, marks on pieces, spots, and the key to the toppings."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,7 +8,8 @@ import numpy as np
 from sim3d.families.stacking.events import Felt
 from sim3d.physics.steering import Outlook, Spot
 from sim3d.piles.film import as_frame, axes_of
-from sim3d.piles.scene import Topping
+from sim3d.piles.geometry import MM, Vector, add, towards
+from sim3d.piles.scene import Scene, Topping
 from sim3d.ui.gfx import palette
 from sim3d.ui.gfx.boxes import corners_of, outline, pick, showing_corners
 from sim3d.ui.gfx.canvas import Box, Canvas
@@ -87,3 +89,24 @@ def draw_plumb_line(canvas: Canvas, stage: Stage, orbit: Orbit, piece: int) -> N
     top, foot = ((x, y) for x, y in ends.tolist())
     canvas.stroke([top, foot], "#fbf1dc90", 1.5)
     canvas.dot(*canvas.to_points(foot), 4, palette.CREAM, palette.INK)
+
+
+def draw_box(canvas: Canvas, stage: Stage, orbit: Orbit, piece: int, colour: str) -> None:
+    """The whole of a piece's outline, whatever is in front of it."""
+    hull = outline(orbit.project(corners_of(stage.frame[[piece]], stage.sizes[piece])[0]))
+    canvas.stroke([*hull, hull[0]], colour, 2)
+
+
+def draw_arrow(canvas: Canvas, orbit: Orbit, tail: Vector, head: Vector, colour: str) -> None:
+    start, end = orbit.project([tail, head])
+    back = (start - end) / max(float(np.linalg.norm(start - end)), 1) * 12 * canvas.scale
+    wing = back[::-1] * (0.5, -0.5)
+    canvas.stroke([(x, y) for x, y in (start, end, end + back + wing, end, end + back - wing)], colour, 3.5)
+
+
+def draw_pokes(canvas: Canvas, scene: Scene, orbit: Orbit) -> None:
+    for poke in scene.poke or ():
+        at = add((0.0, 0.0, 0.0), poke.at_mm, MM)
+        draw_arrow(
+            canvas, orbit, add(at, towards(math.radians(poke.heading_deg)), -0.7 * scene.size[0]), at, palette.HINT
+        )

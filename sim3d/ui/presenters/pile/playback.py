@@ -10,6 +10,7 @@ import numpy as np
 from sim3d.replay.noises import loudest
 from sim3d.replay.pile import PileReplay
 from sim3d.replay.replay import Account
+from sim3d.toybox.draft import Draft
 from sim3d.ui import hud
 from sim3d.ui.app import App, Playback
 from sim3d.ui.clip import Clip
@@ -32,7 +33,7 @@ _BAR_SHIFT = 0.14  # of the pile's height: the picture moves up, out from behind
 class PilePlayback(Playback):
     """Shows the replay from `start_s` to `end_s`."""
 
-    heading = "Replay"
+    heading, has_pile = "Replay", True
     overview = staticmethod(overview)
 
     def __init__(self, app: App, reel: PileReplay, stage: Stage | None = None) -> None:
@@ -69,15 +70,20 @@ class PilePlayback(Playback):
         shot = self.reel.shot_at(self.seconds)
         return next(each.step for each in self.reel.shots if each is shot or 0 < each.turn == shot.turn) if shot else 0
 
-    def clip(self) -> Clip:
+    def clip(self, marks: tuple[float, float] | None) -> Clip:
         """The marks are on this timeline, which may show only part of the reel."""
         span, whole = self.end_s - self.start_s, max(self.reel.seconds, 1e-9)
-        first, last = ((self.start_s + mark * span) / whole for mark in self.marks or (0, 0))
-        return Clip((first, last), self.speed, self.app.orbit.goal) if self.marks else Clip(view=self.app.orbit.goal)
+        first, last = ((self.start_s + mark * span) / whole for mark in marks or (0, 0))
+        clip = Clip(view=self.app.orbit.goal, clean=not self.captioned)
+        return replace(clip, shares=(first, last), speed=self.speed) if marks else clip
+
+    def as_draft(self) -> Draft:
+        shot = self.reel.shot_at(self.seconds)
+        return Draft.of_replay(self.reel, shot.turn if shot and shot.turn else None)
 
     def begin_clip(self, clip: Clip, longest_s: float) -> None:
         reel, fall, whole = self.reel, self.reel.fall, max(self.reel.seconds, 1e-9)
-        start_s, end_s, speed = 0.0, reel.seconds, 1.0
+        start_s, end_s, speed, self._banner.shown = 0.0, reel.seconds, 1.0, not clip.clean
         if clip.shares:
             start_s, end_s = (share * reel.seconds for share in clip.shares)
         elif fall and fall.fell_s is not None and self.account.cause:
@@ -199,7 +205,7 @@ class PilePlayback(Playback):
                 self._banner.draw(canvas, self.account.text, _BANNER_TOP)
         elif fall and shot is fall and fall.fell_s is not None:
             if self.seconds < fall.fell_s + LINGERS_S and self.captioned:
-                draw_joint(canvas, stage, orbit, self.account)
+                draw_joint(canvas, stage, orbit, self.account.cause.joint if self.account.cause else None)
             if not self.filming:
                 self._banner.draw(canvas, self.account.text, _BANNER_TOP)
             elif self.captioned:

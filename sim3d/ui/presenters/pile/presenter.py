@@ -244,11 +244,19 @@ class StackingPresenter(PilePresenter):
             prompt = self.placing
         elif self._openings:
             mover, prompt = self._openings[0].seat, "Is there wasabi in it?"
-        about = f"{setup.game.title}, turn {showing.turn}, {layout.status}"
+        goal = setup.scene.challenge
+        about = (
+            f"{goal.title}, {layout.status}" if goal else f"{setup.game.title}, turn {showing.turn}, {layout.status}"
+        )
         y = hud.draw_turn(canvas, about, seats[mover], prompt, (die or "?") if layout.die_faces else None)
         y = hud.draw_scores(canvas, y + 8, setup, layout, [mover])
         if layout.pinch_n and showing.persons_turn:
             self._draw_pinches(canvas, y + 8)
+        if layout.closing and self.ready and self.seat is not None:
+            label, move = layout.closing
+            canvas.button(
+                label, Box(hud.MARGIN, y + 8, hud.SIDE_WIDTH, 44), partial(self.session.play, self.seat, move), True
+            )
         if layout.menu:
             canvas.picture(partial(MenuSheet, setup.scene), Box(canvas.width - hud.MARGIN - 330, hud.MARGIN, 330, 250))
         elif tags := self.tags and not setup.scene.pieces.wooden:
@@ -301,6 +309,8 @@ class StackingPresenter(PilePresenter):
         snapshot = showing.snapshot
         if self._again:
             return
+        if not (snapshot and snapshot.fallen):
+            self._draw_goal(canvas)
         if (snapshot is None or (snapshot.tap and not snapshot.fallen)) and not self._rolls:
             allowed = [piece for piece, handle in showing.layout.handles.items() if not handle.refusal]
             few = 2 * len(allowed) < len(stage.frame) and self.tags and not showing.layout.menu
@@ -325,6 +335,29 @@ class StackingPresenter(PilePresenter):
             colour = palette.GREEN if strain < 0.2 else palette.GOLD if strain < 0.6 else palette.ALARM
             canvas.stroke(line, colour, 2.5 + round(4 * strain))
             canvas.dot(*canvas.to_points(line[0]), 5, colour, palette.INK)
+
+    def _draw_goal(self, canvas: Canvas) -> None:
+        stage, orbit, scene = self.stage, self.app.orbit, self.setup.scene
+        if not (goal := scene.challenge):
+            return
+        for piece in self.showing.layout.marked:
+            (marks.draw_outline if scene.tower.layers else marks.draw_box)(canvas, stage, orbit, piece, palette.HINT)
+        if self.showing.persons_turn:
+            marks.draw_pokes(canvas, scene, orbit)
+        (x, y, _), top = (
+            stage.frame[0, :3].tolist(),
+            corners_of(stage.frame[:1], stage.sizes[0])[0].max(axis=0).tolist(),
+        )
+        if goal.overhang_mm:
+            marks.draw_arrow(
+                canvas, orbit, (top[0], y, top[2]), (top[0] + goal.overhang_mm * MM, y, top[2]), palette.HINT
+            )
+        if goal.height_mm:
+            ring = [
+                (x + 0.03 * math.cos(a / 24 * math.tau), y + 0.03 * math.sin(a / 24 * math.tau), goal.height_mm * MM)
+                for a in range(25)
+            ]
+            canvas.stroke([(u, v) for u, v in orbit.project(ring).tolist()], palette.HINT, 2)
 
     def _draw_hover(self, canvas: Canvas) -> None:
         stage, orbit, fingers, at = self.stage, self.app.orbit, self.fingers, self.app.pointer.at

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from sim3d.replay.joints import Joint
 from sim3d.replay.pile import PileReplay
 from sim3d.replay.replay import Account
 from sim3d.ui import hud
@@ -34,8 +35,7 @@ def close_up(reel: PileReplay, account: Account, like: Viewpoint) -> Viewpoint:
     return replace(side_on(reel, like), x=x, y=y, z=z, distance=7.5 * length, pitch=math.radians(14))
 
 
-def draw_joint(canvas: Canvas, stage: Stage, orbit: Orbit, account: Account) -> None:
-    joint = account.cause.joint if account.cause else None
+def draw_joint(canvas: Canvas, stage: Stage, orbit: Orbit, joint: Joint | None, labelled: bool = True) -> None:
     if not joint or len(joint.support) < 3:
         return
     hull, centre = outline(joint.support[:, :2]), stage.frame[list(joint.above), :3].mean(axis=0)
@@ -51,6 +51,8 @@ def draw_joint(canvas: Canvas, stage: Stage, orbit: Orbit, account: Account) -> 
     (x, y), foot = (canvas.to_points(tuple(end)) for end in plumb)
     canvas.dot(x, y, 9, colour, palette.INK)
     canvas.dot(*foot, 5, colour, palette.INK)
+    if not labelled:
+        return
     reach = 1.1 * stage.size[0] * orbit.focal_px / orbit.distance / canvas.scale
     hud.draw_tag(canvas, "centre of mass" + (", past the edge" if not over else ""), x + reach * 0.8, y, colour, 16)
     x, y = canvas.to_points(tuple(np.mean(corners, axis=0)))

@@ -40,8 +40,8 @@ class TablePlayback(Playback):
     def steps_before_now(self) -> int:
         return self.story.steps_made[self.place]
 
-    def clip(self) -> Clip:
-        return Clip(self.marks, self.speed, None, self.viewer)
+    def clip(self, marks: tuple[float, float] | None) -> Clip:
+        return Clip(marks, self.speed, None, self.viewer)
 
     def begin_clip(self, clip: Clip, longest_s: float) -> None:
         self.filming, self.viewer = clip.shares or (0.0, 1.0), clip.viewer

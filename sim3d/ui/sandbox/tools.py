@@ -1,0 +1,226 @@
+"""What the pointer does to a build while time is held."""
+
+import enum
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from sim3d.piles.geometry import MM
+from sim3d.piles.scene import Poke, Single, ends_s
+from sim3d.system.errors import BadInput
+from sim3d.toybox.build import Build, Group, next_attitude, spun
+from sim3d.toybox.draft import Draft
+from sim3d.ui.app import App
+from sim3d.ui.gfx.boxes import Hit, pick
+from sim3d.ui.gfx.orbit import Pixel
+from sim3d.ui.gfx.pointer import Input, Key, Moved, Pressed, Released, Scrolled
+
+TURN_DEG = 15
+_CLICK_PX = 6
+_FURTHEST = 3.0  # metres from the middle: beyond that the pointer is over the backdrop
+_MOST_POKES = 100
+
+
+class Tool(enum.Enum):
+    MOVE = "Move", "Click or drag a piece to take it, or take a new one from the box"
+    REMOVE = "Remove", "Click a piece to put it away"
+    ROW = "Copy row", "Click a piece of the row"
+    LAYER = "Copy layer", "Click a piece of the layer"
+    DOMINOES = "Dominoes", "Draw a line or a curve on the table     Shift: straight"
+    POKE = "Poke", "Click where a finger is to push, once time runs"
+
+
+class Tools:
+    def __init__(self, app: App, draft: Draft, say: Callable[[str], None]) -> None:
+        self._app, self._draft, self._say = app, draft, say
+        self.tool = Tool.MOVE
+        self.held: Group = ()
+        self.like = Single((0, 0, 0), topping=draft.build.scene.topping[0].letter)  # the last from the box
+        self.shown = self._rest = draft.build  # with what is in the hand, and without
+        self.pointed: list[int] = []  # the pieces that a click would be about
+        self._lifted: int | None = None  # the piece that is in the hand, if that is no new one
+        self._pressed: Pixel | None = None
+        self._stroke: list[tuple[float, float]] = []
+        self._level = 0.0  # of the surface that was last pointed at
+        self._seen: object = None
+
+    @property
+    def in_hand(self) -> range:
+        """Of the pieces that are shown."""
+        return range(len(self._rest.frame), len(self.shown.frame))
+
+    @property
+    def moving(self) -> bool:
+        return self._lifted is not None
+
+    def choose(self, tool: Tool) -> None:
+        self.put_back()
+        self.tool = tool
+
+    def take(self, single: Single) -> None:
+        """From the box. It lies as the last did."""
+        self.like = single
+        if self.tool is not Tool.DOMINOES:
+            turn = self.held[0].turn_deg if len(self.held) == 1 else single.turn_deg
+            self.choose(Tool.MOVE)
+            self.held = (replace(single, turn_deg=turn),)
+
+    def put_back(self) -> None:
+        self.held, self._lifted, self._pressed, self._stroke, self._seen = (), None, None, [], None
+        self.shown = self._rest = self._draft.build
+
+    def turn(self, degrees: float) -> None:
+        self.held = spun(self.held, yaw=math.radians(degrees))
+
+    def stand(self) -> None:
+        if len(self.held) == 1:
+            self.held = (next_attitude(self.held[0]),)
+        else:
+            self._say("Take one piece first.")
+
+    def handle(self, event: Input) -> bool:
+        fine = 1 if "shift" in self._app.pointer.keys else TURN_DEG
+        match event:
+            case Key("q" | "e") if self.held:
+                self.turn(fine if event.name == "q" else -fine)
+            case Scrolled() if self.held:
+                self.turn(fine * event.notches)
+            case Key("t"):
+                self.stand()
+            case Key("escape") if self.held or self._stroke or self.tool is not Tool.MOVE:
+                self.choose(Tool.MOVE)
+            case Key("delete" | "backspace"):
+                self._remove()
+            case Pressed(button="left"):
+                self._pressed = event.at
+                self._stroke = [self._on_table(event.at)] if self.tool is Tool.DOMINOES else []
+            case Moved() if self._pressed:
+                self._drag(self._pressed, event.at)
+            case Released(button="left") if self._pressed:
+                self.put_back() if event.cancelled else self._release(event.at)
+            case _:
+                return False
+        return True
+
+    def _drag(self, start: Pixel, at: Pixel) -> None:
+        if self._stroke:
+            straight, point = "shift" in self._app.pointer.keys, self._on_table(at)
+            if math.dist(point, self._stroke[-1]) > 2 * MM:
+                self._stroke = [*self._stroke[: 1 if straight else None], point]
+        elif not self.held and math.dist(start, at) > _CLICK_PX:
+            if self.tool is Tool.MOVE and (hit := self._hit(start)):
+                self._lift(hit.piece)
+            else:
+                self._pressed = None
+                self._app.steering.handle(Pressed(start, "left"))
+
+    def _release(self, at: Pixel) -> None:
+        self.follow(at)
+        self._pressed, build = None, self._draft.build
+        if self.held or self._stroke:
+            self._set_down()
+        elif hit := self._hit(at):
+            if self.tool is Tool.MOVE:
+                self._lift(hit.piece)
+            elif self.tool is Tool.REMOVE:
+                self._remove()
+            elif self.tool is Tool.POKE:
+                self._poke(hit)
+            else:
+                self.held = build.copy_of(self.pointed)
+
+    def _lift(self, piece: int) -> None:
+        build = self._draft.build
+        self.held, self._lifted, self._rest = build.copy_of([piece]), piece, build.less([piece])
+
+    def _set_down(self) -> None:
+        """A new piece, or a copy, leaves another in the hand."""
+        again = self.held if self._lifted is None else ()
+        if self.in_hand:
+            moved = self._lifted is not None and self._draft.build.moved(self._lifted, self.shown.scene.piece[-1])
+            self._draft.edit(moved or self.shown)
+            self._app.speaker.play("click", 0.5)
+        self.put_back()
+        self.held = again
+
+    def _remove(self) -> None:
+        self._draft.edit(self._rest if self.held else self._rest.less(self.pointed))
+        self.put_back()
+
+    def _poke(self, hit: Hit) -> None:
+        """Into the face that was clicked; on a top, away from the eye. Each follows the last by a second."""
+        build = self._draft.build
+        if len(pokes := build.scene.poke or ()) == _MOST_POKES:
+            self._say(f"A scene holds up to {_MOST_POKES} pokes.")
+            return
+        dx, dy, _ = (-hit.normal if abs(hit.normal[2]) < 0.7 else self._app.orbit.axes[2]).tolist()
+        x, y, z = (hit.point / MM).round(1).tolist()
+        start_s = round(max((ends_s(poke) + 1 for poke in pokes), default=Poke.start_s), 2)
+        poke = Poke((x, y, z), round(math.degrees(math.atan2(dy, dx)), 1), start_s=min(start_s, 300))
+        self._draft.edit(build.stirred([*build.scene.stirs, poke]))
+        self.put_back()
+
+    def _hit(self, at: Pixel) -> Hit | None:
+        orbit = self._app.orbit
+        return pick(self._rest.frame, self._rest.sizes, orbit.eye, orbit.ray(at)) if len(self._rest.frame) else None
+
+    def _on_table(self, at: Pixel, level: float = 0.0) -> tuple[float, float]:
+        x, y = np.clip(self._app.orbit.on_level(at, level)[:2], -_FURTHEST, _FURTHEST).tolist()
+        return x, y
+
+    def follow(self, at: Pixel | None) -> None:
+        """Bring what is shown up to date. With None, the pointer is over a panel."""
+        keeps_level = "shift" in self._app.pointer.keys
+        now = (at, self.held, self._stroke[-1:], self.tool, keeps_level, self._app.orbit.now)
+        if now == self._seen:
+            return
+        self._seen, rest, hit = now, self._rest, self._hit(at) if at else None
+        self.pointed = []
+        try:
+            if self._stroke:
+                group = rest.dominoes(self.like, self._stroke)
+            else:
+                group = self._lowered(at, hit, keeps_level) if at and self.held else ()
+            if group != self.shown.scene.piece[len(rest.frame) :] or self.shown is self._draft.build:
+                self.shown = rest.plus(group) if group else rest
+        except BadInput as error:
+            self._say(str(error))
+            self.put_back()
+        if hit and not (self.held or self.tool is Tool.DOMINOES):
+            found = {Tool.ROW: rest.row_of, Tool.LAYER: rest.layer_of}.get(self.tool)
+            self.pointed = found(hit.piece) if found else [hit.piece]
+
+    def _lowered(self, at: Pixel, hit: Hit | None, keeps_level: bool) -> Group:
+        if keeps_level:
+            return self._rest.set_down(self.held, (*self._on_table(at, self._level), self._level))
+        if not hit:
+            self._level = 0.0
+            return self._rest.set_down(self.held, (*self._on_table(at), 0.0))
+        x, y, self._level = hit.point.tolist()
+        if hit.normal[2] > 0.7:
+            return self._rest.set_down(self.held, (x, y, self._level), hit.piece)
+        x, y, _ = (hit.point + hit.normal * self._rest.scene.size[1] / 2).tolist()  # beside it, on whatever is there
+        return self._rest.set_down(self.held, (x, y, self._level - self._rest.scene.size[2]))
+
+
+def box_of(build: Build) -> dict[str, Single]:
+    """A piece of each topping, and the odd blocks, whose sides are in the usual piece's proportion to ours."""
+    scene = build.scene
+    box = {topping.name: Single((0, 0, 0), topping=topping.letter) for topping in scene.topping[:8]}
+    for place, (name, sides) in enumerate(_ODD.items()):
+        x, y, z = (round(side * scene.pieces.size_mm[0] / 45, 1) for side in sides)
+        size = (min(max(x, 1), 1000), min(max(y, 1), 1000), min(max(z, 1), 1000))
+        box[name] = Single((0, 0, 0), topping=scene.topping[place % len(scene.topping)].letter, size_mm=size)
+    return box
+
+
+_ODD = {
+    "Slab": (52, 34, 8),
+    "Bar": (56, 15, 10),
+    "Brick": (32, 22, 18),
+    "Post": (16, 13, 36),
+    "Plank": (135, 20, 6),
+    "Tile": (48, 24, 7),
+}

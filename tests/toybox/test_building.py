@@ -1,0 +1,64 @@
+import math
+import random
+
+import numpy as np
+import pytest
+
+import sim3d
+from sim3d.piles.pile import lay_out
+from sim3d.piles.scene import Single
+from sim3d.piles.scene_file import our_scene, our_scenes, parse_scene
+from sim3d.piles.scene_text import text_of
+from sim3d.toybox.build import Build, next_attitude, spun
+from sim3d.toybox.draft import Draft
+
+
+@pytest.mark.parametrize("name", our_scenes())
+def test_a_scene_is_written_as_it_was_read(name):
+    assert parse_scene(text_of(our_scene(name))) == our_scene(name)
+
+
+@pytest.mark.parametrize("name", ["tower", "late-tower", "overhang", "domino-curve", "wooden-tower"])
+def test_opening_and_saving_moves_no_piece(name):
+    before, after = (lay_out(scene, 0) for scene in (our_scene(name), parse_scene(Draft.open(name).text)))
+    assert after.toppings == before.toppings
+    assert np.array([p.at for p in after.poses]) == pytest.approx(np.array([p.at for p in before.poses]), abs=2e-6)
+
+
+def test_whatever_is_set_down_overlaps_nothing():
+    rng, build = random.Random(0), Draft().build
+    for _ in range(80):
+        single = Single((0, 0, 0), topping="T")
+        for _ in range(rng.randrange(3)):
+            single = next_attitude(single)
+        point = (rng.uniform(-0.05, 0.05), rng.uniform(-0.05, 0.05), 0.0)
+        build = build.plus(build.set_down(spun((single,), yaw=rng.uniform(0, 7)), point))
+    assert len(parse_scene(text_of(build.saved)).piece) == 80  # the reader refuses an overlap
+
+
+def test_a_saved_tower_can_be_played():
+    draft = Draft(Build.of(our_scene("tower")).scene)
+    draft.edit(draft.build.less([4]))
+    assert sim3d.start("sushi-tower", 2, 0, scene=draft.save("Mine").stem).view(0).layers[1] == "#.#"
+
+
+def post(width_mm=12, **stirs):
+    return sim3d.simulate({"piece": [{"at_mm": [0, 0, 30], "size_mm": [width_mm, 30, 60]}], **stirs})
+
+
+@pytest.mark.parametrize(("share", "falls"), [(0.9, False), (1.1, True)])
+def test_a_post_tips_when_the_tilt_passes_its_diagonal(share, falls):
+    assert post(tilt=[{"angle_deg": share * math.degrees(math.atan(12 / 60))}]).fell == falls
+
+
+@pytest.mark.parametrize(("share", "rocks"), [(0.85, False), (1.4, True)])
+def test_a_post_rocks_when_the_shake_passes_its_width_over_its_height(share, rocks):
+    amplitude_mm = share * 12 / 60 * 9810 / (math.tau * 3) ** 2
+    assert (post(shake=[{"amplitude_mm": amplitude_mm, "hertz": 3}]).moved_mm > 0.3) == rocks
+
+
+@pytest.mark.parametrize(("height_mm", "falls"), [(12, False), (55, True)])
+def test_a_poke_slides_a_post_low_down_and_topples_it_high_up(height_mm, falls):
+    """It tips if it is pushed above half its width over the friction: 25 mm."""
+    poked = post(20, poke=[{"at_mm": [-10, 0, height_mm], "heading_deg": 0, "depth_mm": 30}])
+    assert poked.fell == falls and poked.moved_mm > 12

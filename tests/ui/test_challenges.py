@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+import sim3d
+from sim3d.host.recorder import games_folder
+from sim3d.host.strategies import play_out
+from sim3d.replay.opening import read_replay
+from sim3d.toybox import records
+from sim3d.ui.screens.ending import EndScreen
+
+
+def lay(desk, piece, x_mm, y_mm, z_mm):
+    desk.until(lambda: desk.ready)
+    desk.settle()
+    stage, orbit = desk.stage, desk.window.orbit
+    desk.click(orbit.project(stage.frame[piece, :3] + (0, 0, stage.sizes[piece, 2] / 2)))
+    showing, place = desk.presenter.showing, np.array([x_mm, y_mm, z_mm]) / 1000
+    desk.until(lambda: showing.snapshot and showing.snapshot.phase.name == "HOVERING")
+    desk.glide(orbit.project(place))
+    desk.until(lambda: showing.snapshot.spots[0].pose.at[:2] == pytest.approx(place[:2], abs=7e-4))
+    desk.look("challenge-placing")
+    desk.xdo("click", 1)
+    desk.until(lambda: desk.ready)
+
+
+def test_a_challenge_is_solved_by_pointer_and_its_record_kept(desk):
+    desk.sharp("menu")
+    desk.push("Challenges")
+    desk.push("Lean out")
+    desk.sharp("challenges")
+    desk.push("Play")
+    lay(desk, 1, 28, 0, 30)
+    desk.sharp("challenge-built")
+    desk.push("Test it")
+    desk.until(lambda: isinstance(desk.screen, EndScreen))
+    desk.sharp("challenge-solved")
+    assert desk.screen.headline == "Solved!" and records.best("lean-out").score in (19, 20, 21)
+    desk.push("Next challenge")
+    desk.until(lambda: desk.ready)
+    assert desk.presenter.setup.scene.challenge.key == "one-safe-piece"
+    desk.window.challenges()
+    desk.frames(1)
+    desk.push("Lean out")
+    desk.push("Your best")
+    assert desk.screen.playback.recording.steps[-1].move == "done"
+
+
+@pytest.mark.parametrize("title", ["Shift the load", "Round the corner", "The shake", "Tower of the day"])
+def test_each_kind_opens_at_the_smallest_window(desk, title):
+    desk.xdo("windowsize", desk.id, 640, 480, frames=4)
+    desk.push("Challenges")
+    desk.push(title)
+    desk.sharp(f"small-choice-{title}")
+    desk.key("Return")
+    desk.until(lambda: desk.ready)
+    desk.sharp(f"small-{title}")
+    canvas = desk.window.canvas
+    assert desk.presenter.setup.scene.challenge.title == title
+    assert all(c.box.right <= canvas.width and c.box.bottom <= canvas.height for c in canvas.controls)
+
+
+def test_past_games_tell_the_result_and_are_filtered_and_deleted(desk):
+    results = {}
+    for game in ("oinker", "fishing", "sushi-tower"):
+        match = sim3d.start(game, [sim3d.Player("Ann"), sim3d.Player("Bo")], 1, physics="statics")
+        play_out(match, ["random", "random"])
+        match.save(games_folder() / f"{game}.sushi")
+        results[game] = match.result
+    desk.push("Past games")
+    desk.look("past-games")
+    browser = desk.screen.browser
+    desk.xdo("type", "tower")
+    (kept,), result = browser.found, results["sushi-tower"]
+    assert kept.summary.outcome.startswith(f"{['Ann', 'Bo'][result.winners[0]]} won, {result.turns} turn")
+    assert kept.summary.scores == "Ann {}, Bo {}".format(*result.scores)
+    desk.push("Delete 1")
+    desk.look("past-games-delete")
+    assert kept.path.exists()
+    desk.push("Delete")
+    assert sorted(path.stem for path in games_folder().iterdir()) == ["fishing", "oinker"] and not browser.found
+
+
+@pytest.mark.parametrize(
+    ("label", "starts"), [("A clean picture of now", b"\x89PNG"), ("glTF, for 3D viewers", b"glTF")]
+)
+def test_the_window_exports(desk, tmp_path, label, starts):
+    sim3d.simulate("collapse", 1.5).save(tmp_path / "fall.sushi")
+    desk.window.replay(read_replay(tmp_path / "fall.sushi"))
+    desk.frames(2)
+    desk.click(desk.control("Timeline", 0.3))
+    desk.push("Export")
+    desk.push(label)
+    saving = desk.screen.saving
+    desk.until(lambda: saving.done)
+    assert saving.path.read_bytes().startswith(starts)
+    if saving.path.suffix == ".png":
+        assert Image.open(saving.path).size == (1920, 1080)

@@ -1,0 +1,185 @@
+import json
+import math
+import os
+import signal
+import subprocess
+
+import numpy as np
+import pytest
+
+import sim3d
+from sim3d.piles.film import axes_of
+from sim3d.piles.scene_file import read_scene, users_scenes
+from sim3d.toybox.draft import Draft
+from sim3d.ui.screens.sandbox import SandboxScreen
+from tests.shell import SUSHI
+
+
+def enter(desk, draft=None):
+    desk.window.sandbox(draft) if draft else desk.push("Sandbox")
+    desk.settle()
+    return desk.screen
+
+
+def pixel(desk, *mm):
+    return desk.window.orbit.project(np.array(mm) / 1000)
+
+
+def weighed(desk):
+    desk.until(lambda: desk.screen.workshop.has_read(desk.screen.tools.shown))
+    desk.frames(1)
+    return desk.screen.reading
+
+
+def run(desk):
+    desk.push("Let it run")
+    desk.until(lambda: desk.screen.running.over)
+    desk.frames(1)
+    return desk.screen.running
+
+
+def save_and_reopen(desk, name):
+    desk.push("Save")
+    desk.xdo("type", name)
+    desk.look("sandbox-save")
+    desk.key("Return")
+    desk.push("Open")
+    desk.look("sandbox-open")
+    before = desk.screen
+    desk.push(name)
+    desk.settle()
+    assert desk.screen is not before and desk.screen.draft.build.scene == before.draft.build.scene
+    return users_scenes()[name]
+
+
+def test_an_overhang_of_five_is_built_saved_reopened_and_run(desk):
+    screen = enter(desk)
+    desk.sharp("sandbox-empty")
+    desk.push("tuna")
+    for layer, x in enumerate((-20, -15.5, -9, 1, 21.5)):  # a little inside 1/8, 1/6, 1/4 and 1/2 of 45 mm
+        desk.click(pixel(desk, x, 0, 12 * layer))
+    desk.key("Escape")
+    at = np.array([piece.at_mm for piece in screen.draft.build.scene.piece])
+    assert at[:, 2].tolist() == [6, 18, 30, 42, 54] and at[4, 0] - at[0, 0] == pytest.approx(41.5, abs=0.6)
+    spare = min(at[n, 0] + 22.5 - at[n + 1 :, 0].mean() for n in range(4))
+    assert weighed(desk).stands and screen.reading.joint.margin_mm == pytest.approx(spare, abs=0.1)
+    desk.push("Loads")
+    desk.sharp("sandbox-overhang")
+    assert screen.reading.loads == pytest.approx((4, 3, 2, 1, 0), abs=0.01)
+    path = save_and_reopen(desk, "steps")
+    assert not run(desk).reel.fall and not sim3d.simulate(path).fell
+
+    desk.push("Rewind")
+    desk.push("squid")
+    desk.move(pixel(desk, 36, 0, 60))
+    assert weighed(desk).stands is False  # before it is even set down
+    desk.sharp("sandbox-falls")
+    desk.xdo("click", 1)
+    assert run(desk).reel.fall
+    desk.sharp("sandbox-fell")
+    desk.push("Replay")
+    desk.frames(2)
+    desk.key("Escape")
+    desk.push("Keep it so")
+    assert max(piece.at_mm[2] for piece in desk.screen.draft.build.scene.piece) < 50
+
+
+def test_a_curve_of_twenty_dominoes_falls_as_the_command_says(desk):
+    screen = enter(desk)
+    desk.move((700, 400))
+    desk.xdo("click", "--repeat", 10, "--delay", 120, 5)
+    desk.settle()
+    desk.push("Dominoes")
+    curve = [pixel(desk, 135 * math.cos(a), 135 * math.sin(a), 0) for a in np.linspace(-0.4, 3.63, 40)]
+    desk.move(curve[0])
+    desk.press()
+    for at in curve[1:]:
+        desk.move(at)
+    desk.release()
+    build = screen.draft.build
+    assert len(build.frame) == 20 and weighed(desk).stands
+    along = build.frame[1, :3] - build.frame[0, :3]
+    desk.push("Poke")
+    desk.window.orbit.turn(math.atan2(along[1], along[0]) + math.pi - desk.window.orbit.now.heading, 0)
+    desk.click(desk.window.orbit.project(build.frame[0, :3] + (0, 0, 0.016) - 0.006 * along / np.linalg.norm(along)))
+    desk.sharp("sandbox-dominoes")
+    path = save_and_reopen(desk, "curve")
+    running = run(desk)
+    desk.sharp("sandbox-dominoes-down")
+    assert (np.abs(axes_of(running.frame)[:, 0, 2]) < 0.7).all()
+    told = json.loads(subprocess.check_output([*SUSHI, "simulate", "curve", "--json"]))
+    assert told["fell"] and told["fell_s"] == pytest.approx(running.reel.fall.fell_s)
+    assert np.array([piece.at_mm for piece in sim3d.simulate(path).pieces]) == pytest.approx(
+        running.frame[:, :3] * 1000, abs=0.01
+    )
+
+
+def test_undo_is_exact_and_every_edit_is_on_disk(desk):
+    screen, scenes = enter(desk), []
+
+    def edited():
+        scenes.append(screen.draft.build.scene)
+        assert len(set(scenes)) == len(scenes)
+        assert len(read_scene(screen.draft.path).letters) == len(scenes[-1].piece)
+
+    desk.push("salmon")
+    for y in (15.5, 0, -15.5):
+        desk.click(pixel(desk, 0, y, 0))
+        edited()
+    desk.push("Copy layer")
+    desk.click(pixel(desk, 0, 0, 12))
+    desk.push("Cross")
+    desk.click(pixel(desk, 0, 0, 12))
+    edited()
+    assert [piece.at_mm[2] for piece in scenes[-1].piece] == [6] * 3 + [18] * 3
+    assert read_scene(screen.draft.path).tower.layers == ("SSS", "SSS")
+    desk.push("Move")
+    desk.move(pixel(desk, 0, 0, 24))
+    desk.press()
+    desk.glide(pixel(desk, 70, 30, 0))
+    desk.key("t")
+    desk.key("t")
+    desk.release()
+    edited()
+    assert sorted(piece.at_mm[2] for piece in scenes[-1].piece) == [6, 6, 6, 18, 18, 22.5]
+    desk.push("Shake 3")
+    edited()
+    desk.push("Remove")
+    desk.click(pixel(desk, 70, 30, 45))
+    edited()
+    for scene in scenes[-2::-1]:
+        desk.push("Undo")
+        assert screen.draft.build.scene == scene
+    for scene in scenes[1:]:
+        desk.key("y")
+        assert screen.draft.build.scene == scene
+    after_a_kill = Draft.latest().build.scene
+    assert set(after_a_kill.piece) == set(scenes[-1].piece) and after_a_kill.shake == scenes[-1].shake
+
+
+def test_it_goes_on_when_its_workers_are_killed(desk):
+    screen = enter(desk, Draft.open("late-tower"))
+    assert weighed(desk).stands
+    desk.sharp("sandbox-tower")
+    os.kill(screen.workshop._slow._child._process.pid, signal.SIGKILL)
+    desk.push("Tilt 12")
+    desk.push("Let it run")
+    desk.until(lambda: not screen.running)
+    assert run(desk).reel.fall
+
+
+def test_a_turn_of_a_replay_is_built_on(desk):
+    from sim3d.core.match import recording_of
+    from sim3d.replay.opening import replay_of
+
+    match = sim3d.start("sushi-tower", 1, 3, options={"die": False}, physics="statics")
+    match.play(0, match.parse(0, "pull 1b forward at 300 mm/s to b"))
+    match.play(0, match.parse(0, "pull 1a forward to a"))
+    desk.window.replay(replay_of(recording_of(match)))
+    desk.frames(2)
+    desk.key("End")
+    desk.push("Export")
+    desk.push("This turn, to the sandbox")
+    assert isinstance(desk.screen, SandboxScreen)
+    layers = desk.screen.draft.build.saved.tower.layers
+    assert len(layers) == 17 and layers[0][1] == "." and layers[0].count(".") == 1
