@@ -1,83 +1,90 @@
-"""Learn from experience which pulls a tower survives, and then meet `random`.
+"""Teach masked PPO to play Sushi Tower, and then meet `middles`.
 
-    python examples/train_tower.py
+    pip install ".[rl]" sb3-contrib
+    python examples/train_tower.py [STEPS]
 
-Each round plays some games, and fits a logistic model to every pull made so far. The policy takes the pull that the
-model likes best. While that is in doubt it taps another piece, though it is not told what a tap means.
+One small network scores every slot alike, so what it learns of one layer holds for them all. It chooses a slot and
+what to do there: tap it, draw it out, or flick it out. It is not told what a tap means.
 """
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+import random
+import sys
+from collections.abc import Sequence
 from typing import Any
 
+import cloudpickle
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import expit
+import torch
+import tower_deeds
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.vec_env import DummyVecEnv
+from torch import nn
+from tower_deeds import DEEDS, FEATURES, OPTIONS, SLOTS, Deeds, choices, features
 
 import sim3d
-from sim3d import rl
+from sim3d.tower import Move, TowerView
 
-Array = NDArray[np.float64]
+WIDTH = 48
 
-OPTIONS = {"die": False}
-RESTACKS, TAPS, ACTIONS = 3, 2, 11  # three actions come first; then each slot has two taps and nine pulls
-SIDEWAYS = np.repeat([0, 0, 1], 3)  # which pulls are
-FELT = slice(7, 11)  # the features that a tap fills in
-SURE = 0.97
+cloudpickle.register_pickle_by_value(tower_deeds)  # the learner is played in other processes
 
 
-def policy(weights: Array, seen: dict[str, Any], rng: Any = np.random) -> int:
-    slots, legal = seen["observation"], seen["action_mask"][RESTACKS:].reshape(-1, ACTIONS) == 1
-    odds = (slots @ weights.T)[:, SIDEWAYS] + rng.normal(0, 0.1, (len(slots), len(SIDEWAYS)))
-    odds[~legal[:, TAPS:]] = -np.inf
-    untapped = legal[:, 0] & ~slots[:, FELT].any(axis=1)
-    if expit(odds.max()) < SURE and untapped.any():
-        return RESTACKS + ACTIONS * int(
-            np.where(untapped, odds.max(axis=1) + rng.gumbel(size=len(slots)), -np.inf).argmax()
+class EverySlot(nn.Module):
+    latent_dim_pi, latent_dim_vf = DEEDS * len(SLOTS), WIDTH
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.actor = nn.Sequential(
+            nn.Linear(FEATURES, WIDTH), nn.Tanh(), nn.Linear(WIDTH, WIDTH), nn.Tanh(), nn.Linear(WIDTH, DEEDS)
         )
-    slot, pull = divmod(int(odds.argmax()), len(SIDEWAYS))
-    return RESTACKS + ACTIONS * slot + TAPS + pull
+        self.critic = nn.Sequential(nn.Linear(FEATURES, WIDTH), nn.ReLU())
+
+    def forward_actor(self, seen: Any) -> Any:
+        return 3 * self.actor(seen.view(-1, len(SLOTS), FEATURES)).flatten(1)
+
+    def forward_critic(self, seen: Any) -> Any:
+        return self.critic(seen.view(-1, len(SLOTS), FEATURES)).mean(1)
+
+    def forward(self, seen: Any) -> Any:
+        return self.forward_actor(seen), self.forward_critic(seen)
 
 
-def episode(weights: Array, seed: int) -> list[tuple[Array, bool]]:
-    """Each pull's features, and whether the game went on."""
-    env, rng = rl.solo_env("sushi-tower", options=OPTIONS, physics="statics"), np.random.default_rng(seed)
-    (seen, _), over, pulls = env.reset(seed=seed), False, []
-    while not over:
-        action, before = policy(weights, seen, rng), seen["observation"]
-        seen, _, over, _, _ = env.step(action)
-        slot, kind = divmod(action - RESTACKS, ACTIONS)
-        if kind >= TAPS:
-            pulls.append((np.outer(np.eye(2)[SIDEWAYS[kind - TAPS]], before[slot]).ravel(), not over))
-    return pulls
+class Policy(MaskableActorCriticPolicy):
+    def _build_mlp_extractor(self) -> None:
+        self.mlp_extractor = EverySlot()
+
+    def _build(self, schedule: Any) -> None:
+        super()._build(schedule)
+        self.action_net = nn.Identity()
 
 
-def train(rounds: int, games: int, each: Callable[..., Iterable[list[tuple[Array, bool]]]]) -> Array:
-    weights, pulls = np.zeros((2, 13)), []
-    for number in range(rounds):
-        new = [
-            pull
-            for game in each(partial(episode, weights), range(number * games, (number + 1) * games))
-            for pull in game
-        ]
-        pulls += new
-        features, stood, fit = (
-            np.array([pull[0] for pull in pulls]),
-            np.array([pull[1] for pull in pulls]),
-            np.zeros(weights.size),
-        )
-        for _ in range(12):  # Newton's method, with a small penalty on large weights
-            chance = expit(features @ fit)
-            curvature = features.T * (chance * (1 - chance)) @ features + 0.1 * np.eye(len(fit))
-            fit += np.linalg.solve(curvature, features.T @ (stood - chance) - 0.1 * fit)
-        weights = fit.reshape(weights.shape)
-        print(f"Round {number + 1}: {len(new) / games:.1f} turns a game")
-    return weights
+def as_strategy(actor: nn.Sequential) -> Any:
+    """In NumPy, so that whoever plays it needs no PyTorch."""
+    layers = [(each.weight.detach().numpy(), each.bias.detach().numpy()) for each in actor[::2]]
+
+    def learner(view: TowerView, moves: Sequence[Move], rng: random.Random) -> Move:
+        scores, found = features(view), choices(view, moves)
+        for number, (weight, bias) in enumerate(layers):
+            scores = (np.tanh(scores) if number else scores) @ weight.T + bias
+        return found[max(found, key=lambda number: scores.flat[number])]
+
+    return learner
+
+
+def train(steps: int) -> Any:
+    torch.set_num_threads(1)
+    settings = {"n_steps": 512, "batch_size": 256, "n_epochs": 4, "gamma": 0.97, "gae_lambda": 0.8}
+    model = MaskablePPO(Policy, DummyVecEnv([Deeds] * 4), 3e-3, policy_kwargs={"ortho_init": False}, seed=0, **settings)
+    for _ in range(10):
+        model.learn(steps // 10, reset_num_timesteps=False)
+        learner = as_strategy(model.policy.mlp_extractor.actor)
+        rows = sim3d.run("sushi-tower", [learner, "middles"], 20, 5_000, options=OPTIONS, physics="statics")["results"]
+        print(f"After {model.num_timesteps} steps it wins {sum(0 in row['winners'] for row in rows)} of 20", flush=True)
+    return learner
 
 
 if __name__ == "__main__":
-    with ProcessPoolExecutor(2) as pool:
-        learnt = rl.strategy(partial(policy, train(5, 20, pool.map)))
-    found = sim3d.run("sushi-tower", [learnt, "random"], 40, 10_000, options=OPTIONS, jobs=2)
+    learnt = train(int(sys.argv[1]) if sys.argv[1:] else 100_000)
+    found = sim3d.run("sushi-tower", [learnt, "middles"], 100, 10_000, options=OPTIONS, jobs=2)
     print(found["settings"][0]["verdicts"][0]["text"])

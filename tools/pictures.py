@@ -7,8 +7,10 @@ import numpy as np
 from PIL import Image
 
 import sim3d
+from sim3d.bots.roster import ask, make_bot
 from sim3d.core.game import Game
 from sim3d.core.match import recording_of
+from sim3d.core.owner import pile_of
 from sim3d.core.registry import all_games
 from sim3d.families.table.card_game import CardGame
 from sim3d.families.table.game import TableGame
@@ -34,6 +36,7 @@ VIEWS = {
     "wasabi-tower": (0.95, 0.28, 32, -30),
     "menu-tower": (0.3, 0.6, 20, -58),
     "chopstick-tower": (0.65, 0.17, 20, -58),
+    "odd-blocks": (0.5, 0.3, 20, -58),
     "packing-puzzle": (0.5, 0.6, 30, -58),
     "sushi-dominoes": (0.5, 0.3, 18, -50),
 }
@@ -78,6 +81,12 @@ def table_of(display: Display, game: type[Game]) -> Image.Image:
         scene = our_scene("domino-curve" if game.id == "sushi-dominoes" else game.scene)
         stage = Stage(display.world, scene, lay_out(scene, len(game.id)))
         stage.open(len(stage.frame) - 2, float(game.wasabi), wasabi=True)
+        if game.id == "odd-blocks":
+            match, expert = sim3d.start(game.id, 1, 3), make_bot(game, "expert")
+            for _ in range(6):
+                match.play(0, ask(match, 0, expert))
+            stage.remove()
+            stage = Stage(display.world, scene, pile_of(match))
         if game.id == "chopstick-tower":
             match = sim3d.start(game.id, 1, len(game.id))
             for turn in range(5):

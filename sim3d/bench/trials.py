@@ -1,6 +1,5 @@
 """Moves tried from the positions of a real game, at each level of physics."""
 
-import math
 import random
 from dataclasses import dataclass, replace
 
@@ -8,26 +7,23 @@ import sim3d
 from sim3d.bots.roster import ask, make_bot
 from sim3d.core.match import Match, recording_of
 from sim3d.core.moves import Move
-from sim3d.core.owner import game_of, pile_of, with_physics
+from sim3d.core.owner import game_of, with_physics
 from sim3d.core.recording import Recording
-from sim3d.families.tower.moves import Drag, Pull, Tap
+from sim3d.families.tower.moves import Pull
 from sim3d.families.tower.view import TowerView
-from sim3d.physics.levels import Level
-from sim3d.physics.statics.faces import faces_of
-from sim3d.physics.statics.flat import flat_pile
-from sim3d.physics.steering import Aim
-from sim3d.piles.geometry import MM, Pose, add, towards
+from sim3d.physics.levels import NAMES, Level
 from sim3d.piles.pile import Outcome
 from sim3d.piles.scene_file import SceneSource
 from sim3d.replay.resume import positions
 
-NUDGED = "full, nudged by a micron"
-CAUSES = ("lost support", "dragging", "knocking")
+CAUSES = ("lost support", "dragging")
+_CARELESS_MM_S = (40, 80, 80, 150, 300)
 
 
 @dataclass(frozen=True)
 class Trial:
     cause: str  # of a fall, if there is one
+    experts: bool
     fell: dict[str, bool]  # by level
 
 
@@ -37,14 +33,18 @@ class Position:
     move: Move
 
 
-def expert_positions(seed: int, scene: SceneSource | None = None) -> list[Position]:
-    """Every move of an expert's game alone, at `fast`, with what it was made from. They are shuffled."""
+def expert_game(seed: int, scene: SceneSource | None = None) -> list[Position]:
+    """Every move of an expert's game alone, at `fast`, with what it was made from."""
     match, found = sim3d.start("sushi-tower", 1, seed, options={"die": False}, scene=scene), []
-    expert = make_bot(game_of(match).setup.game, "expert")
+    match, expert = with_physics(match, Level("fast", brief=True)), make_bot(game_of(match).setup.game, "expert")
     while match.to_move:
         found.append(Position(match.copy(), ask(match, 0, expert)))
         match.play(0, found[-1].move)
-    random.Random(seed).shuffle(found)
+    return found
+
+
+def expert_positions(seed: int, scene: SceneSource | None = None) -> list[Position]:
+    random.Random(seed).shuffle(found := expert_game(seed, scene))
     return found
 
 
@@ -57,17 +57,6 @@ def at_level(recording: Recording, level: str) -> list[Match]:
     return list(positions(Recording(replace(recording.opening, physics=level), recording.steps)))
 
 
-def nudged(recording: Recording, step: int, rng: random.Random) -> Match:
-    """The position before a step, with every piece a micron from where it was."""
-    steps = list(recording.steps[:step])
-    outcome = steps[-1].outcome
-    assert outcome
-    poses = tuple(Pose(add(at, towards(rng.uniform(0, math.tau)), 1e-6), turn) for at, turn in outcome.poses)
-    steps[-1] = replace(steps[-1], outcome=replace(outcome, poses=poses))
-    *_, match = positions(Recording(recording.opening, tuple(steps)))
-    return match
-
-
 def try_move(match: Match, move: Move) -> tuple[Match, Outcome]:
     """Play a move on a copy."""
     after = match.copy()
@@ -77,51 +66,30 @@ def try_move(match: Match, move: Move) -> tuple[Match, Outcome]:
     return after, outcome
 
 
-def cause_if_it_falls(match: Match, move: Move) -> str:
+def _cause_if_it_falls(match: Match, pull: Pull) -> str:
     view = match.view(0)
-    assert isinstance(view, TowerView) and isinstance(move, Tap | Pull | Drag)
-    if not isinstance(move, Pull):
-        return "knocking"
-    flat = flat_pile(view.setup.scene, pile_of(match))
-    faces = faces_of(flat, view.stack[move.slot], without=True) if flat else None
-    return "lost support" if faces and faces.margin < 0 else "dragging"
-
-
-def careless_move(match: Match, rng: random.Random) -> Move:
-    """Any pull, at any speed, though mostly of a piece that the tower can spare; or a side piece shoved inwards."""
-    view, kind = match.view(0), rng.random()
     assert isinstance(view, TowerView)
-    pulls = [move for move in match.moves(match.to_move[0]) if isinstance(move, Pull)]
-    sides = [piece for piece in view.pieces if Pull(piece.slot, "sideways", pulls[0].to) in pulls]
-    if kind < 0.12 and sides:
-        piece = rng.choice(sides)
-        x, y, _ = pile_of(match).poses[piece.number].at
-        inwards = rng.uniform(2, 14) * (1 if piece.slot.place == "a" else -1)
-        dx, dy = (0, inwards) if piece.slot.layer % 2 else (inwards, 0)
-        return Drag(piece.slot, path=(Aim(round(x / MM + dx, 1), round(y / MM + dy, 1), release=True),) * 60)
-    rng.shuffle(pulls)
-    spared = (pull for pull in pulls if cause_if_it_falls(match, pull) == "dragging")
-    return replace(next(spared, pulls[0]) if kind > 0.4 else pulls[0], speed_mm_s=rng.choice((80, 80, 300)))
+    return CAUSES[view.margin_mm(pull.slot) >= 0]
 
 
-def run_trials(recording: Recording, careless: int, experts: int) -> list[Trial]:
-    """So many careless moves, and so many of the game's own, each from a position picked at random."""
-    rng = random.Random(recording.opening.seed)
-    games = {level: at_level(recording, level) for level in ("full", "fast", "statics")}
-    later = range(1, len(recording.steps))
-    pulls = [step for step in later if recording.steps[step].move.startswith("pull")]
-    chosen = [(rng.choice(later), True) for _ in range(careless)]
-    chosen += [(step, False) for step in rng.sample(pulls, min(experts, len(pulls)))]
+def _careless(match: Match, cause: str, rng: random.Random) -> Position:
+    """Any pull that could fall for that cause, in any way and at any speed."""
+    pulls = [move for move in match.moves(0) if isinstance(move, Pull)]
+    pull = rng.choice([pull for pull in pulls if _cause_if_it_falls(match, pull) == cause] or pulls)
+    return Position(match, replace(pull, speed_mm_s=rng.choice(_CARELESS_MM_S)))
+
+
+def run_trials(scene: SceneSource | None, each: int, seed: int) -> list[Trial]:
+    """So many of an expert's pulls, its last among them, and as many careless ones from the same game. A quarter of
+    those are of a piece that the tower cannot spare."""
+    rng = random.Random(seed)
+    *played, last = (position for position in expert_game(seed, scene) if isinstance(position.move, Pull))
+    experts = [last, *rng.sample(played, min(each - 1, len(played)))]
+    starts = [rng.choice([*played, last]).match for _ in experts]
+    careless = [_careless(match, CAUSES[(seed * each + n) % 4 > 0], rng) for n, match in enumerate(starts)]
     trials = []
-    for step, is_careless in chosen:
-        match, played = games["full"][step], recording.steps[step]
-        move = careless_move(match, rng) if is_careless else match.parse(match.to_move[0], played.move)
-        starts = {"fast": games["fast"][step], NUDGED: nudged(recording, step, rng)}
-        if not isinstance(move, Drag):  # statics hands a hand's path to `full`, and must not get the credit
-            starts["statics"] = games["statics"][step]
-        outcomes = {level: try_move(start, move)[1] for level, start in starts.items()}
-        truth = try_move(match, move)[1] if is_careless or recording.opening.physics != "full" else played.outcome
-        assert truth
-        fell = {level: outcome.fell_s is not None for level, outcome in {**outcomes, "full": truth}.items()}
-        trials.append(Trial(cause_if_it_falls(match, move), fell))
+    for number, position in enumerate(experts + careless):
+        assert isinstance(position.move, Pull)
+        fell = {name: with_level(position, Level(name, brief=True)).fell_s is not None for name in NAMES}
+        trials.append(Trial(_cause_if_it_falls(position.match, position.move), number < len(experts), fell))
     return trials

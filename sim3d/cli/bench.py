@@ -20,6 +20,7 @@ PARTS = (
     "toybox",
     "overhead",
     "levels",
+    "ranking",
     "scale",
     "rival",
     "asking",

@@ -6,7 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sim3d.core.match import Match, recording_of
 from sim3d.core.owner import last_step, open_match
@@ -26,9 +26,12 @@ OnTurn = Callable[[int], None]
 Played = tuple[Row, bytes | None]  # with its recording, if that was asked for
 
 
-def play(plan: Plan, fixture: Fixture, strategies: Strategies, on_turn: OnTurn | None = None) -> tuple[Match, Row]:
+def play(
+    plan: Plan, fixture: Fixture, strategies: Strategies, on_turn: OnTurn | None = None, brief: bool = False
+) -> tuple[Match, Row]:
     setting = plan.settings[fixture.setting]
     setup, clients = plan.setup(fixture), strategies.seat([setting.entrants[index] for index in fixture.seats])
+    setup = replace(setup, physics=replace(setup.physics, brief=brief))
     host = Host(open_match(setup, fixture.seed), clients, strict=plan.limit_s is None)
     match = host.run((lambda game: on_turn(game.begun)) if on_turn else None)
     last, filmed = last_step(match), host.last_move()
@@ -54,9 +57,9 @@ def play(plan: Plan, fixture: Fixture, strategies: Strategies, on_turn: OnTurn |
 
 
 def _played(plan: Plan, number: int, strategies: Strategies, record: bool, on_turn: OnTurn | None = None) -> Played:
-    match, row = play(plan, plan.fixture(number), strategies, on_turn)
+    match, row = play(plan, plan.fixture(number), strategies, on_turn, not record)
     if strategies.were_killed():  # as when memory runs short: that is no fault of theirs, the first time
-        match, row = play(plan, plan.fixture(number), strategies, on_turn)
+        match, row = play(plan, plan.fixture(number), strategies, on_turn, not record)
         strategies.were_killed()
     return row, recording_of(match).packed() if record else None
 

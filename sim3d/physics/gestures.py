@@ -171,11 +171,11 @@ class Gestures:
         return False
 
     def _has_dragged(self) -> bool:
-        """A piece that is nearly out is safer drawn on than pushed back."""
+        """A piece that is half out is safer drawn on than pushed back."""
         drawn = math.dist(self.hand.pose.at, self.start.at)
         rivals = (piece for layer in self._touching for piece, _ in layer)
         moved = max((math.dist(self._world.pose(p).at, self._before[p].at) for p in rivals), default=0)
-        return moved > DRAGS and drawn < self._size[0] / 2
+        return moved > DRAGS and drawn < reach(self.start, self._size, towards(self.hand.heading))
 
     def _push_back(self) -> Ticks:
         """As far as it has slid. The rest is the tower's own give, which comes back as the hand relaxes."""

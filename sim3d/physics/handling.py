@@ -58,7 +58,7 @@ class Handling(Task):
         lone = lone_pieces(given.scene, given.pile, self.piece) - set(proven)
         dormant = [*([piece] for piece in lone), proven]
         world = World(given.scene, given.pile, tuned(self.solver(given), given.tuning), dormant)
-        return FullStepper(world, self.work(world, given))
+        return FullStepper(world, self.work(world, given), given.brief)
 
     def prove(self, given: Conditions) -> Stepper | Outcome | None:
         """With no proof of its own, all that can be spared is a heap that stands well away."""

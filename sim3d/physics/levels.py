@@ -24,6 +24,7 @@ VERSION = 2  # raise it when a seed no longer gives the game that it gave: runs 
 class Level:
     name: str
     tuning: Tuning = None
+    brief: bool = False  # for a game that is not recorded
 
     def settle(self, scene: Scene, pile: Pile) -> Outcome:
         """Leave a newly built pile alone until it is at rest."""
@@ -46,7 +47,7 @@ class Level:
         """A task to step through, or its outcome if that is known at once."""
         if pile.poses and not pile.loads:  # an imagined pile has yet to settle
             pile = pile.resting(self.settle(scene, pile))
-        given = Conditions(scene, pile, rng, steadied, self.tuning)
+        given = Conditions(scene, pile, rng, steadied, self.tuning, self.brief)
         estimated = task.estimate(given) if self.name == "statics" else None
         return estimated or (task.prove(given) if self.name != "full" else None) or task.simulate(given)
 

@@ -9,7 +9,7 @@ from sim3d.physics.rig import TICKS_PER_FRAME, Rig, outcome_of
 from sim3d.physics.steering import MAX_SKEW, TICKS_PER_S, Aim, Phase, Snapshot
 from sim3d.physics.watcher import REST, REST_S
 from sim3d.physics.world import World
-from sim3d.piles.film import Film, Frame
+from sim3d.piles.film import FRAMES_PER_S, Film, Frame
 from sim3d.piles.geometry import Pose, skew
 from sim3d.piles.pile import Outcome
 
@@ -82,8 +82,9 @@ class HandAtWork:
 class FullStepper:
     """Every piece is free, always."""
 
-    def __init__(self, world: World, work: HandAtWork) -> None:
+    def __init__(self, world: World, work: HandAtWork, brief: bool = False) -> None:
         self.outcome: Outcome | None = None
+        self._fall_s = 1 / FRAMES_PER_S if brief else FALL_S
         self.world, self.work = world, work
         self._watcher = self.work.rig.watcher
 
@@ -146,7 +147,7 @@ class FullStepper:
         waited_s = (self.work.rig.ticks - released_tick) / TICKS_PER_S
         if watcher.fell_s is not None:
             fallen_s = watcher.seconds - watcher.fell_s
-            return fallen_s >= FALL_S or (fallen_s >= REST_S and watcher.moved() < REST)
+            return fallen_s >= self._fall_s or (fallen_s >= REST_S and watcher.moved() < REST)
         if self.work.gestures.tapping:  # it changes no support, so its own time counts towards the half second
             return waited_s >= BLAME_S or (waited_s >= REST_S / 2 and watcher.moved(but=self.work.piece) < REST)
         return waited_s >= BLAME_S or (waited_s >= REST_S and watcher.moved() < REST)

@@ -23,6 +23,7 @@ class Conditions:
     rng: random.Random
     steadied: bool = False  # the seat is helped
     tuning: Tuning = None
+    brief: bool = False  # nobody will watch, so a fall is followed no further than its cause needs
 
     @functools.cached_property
     def tremor(self) -> Tremor:

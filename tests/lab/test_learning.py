@@ -65,13 +65,21 @@ def test_rewards_are_the_payoffs_and_a_policy_plays_as_a_strategy():
     assert list(env.match.result.scores) == row["scores"]
 
 
-def test_the_example_learns_to_outlast_chance():
-    example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "train_tower.py"))
-    trained = example["train"](3, 10, map)
-    before, after = (
-        sum(len(example["episode"](each, seed)) for seed in range(900, 905)) for each in (0 * trained, trained)
-    )
-    assert after > 2 * before
+def test_the_examples_environment_tells_a_careful_policy_from_chance():
+    """Its learner needs PyTorch, so a rule stands in for that: tap until a piece gives, and draw that one out."""
+    example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "tower_deeds.py"))
+    env, rng = example["Deeds"](), np.random.default_rng(0)
+
+    def turns(careful, seed):
+        (seen, _), over = env.reset(seed=seed), False
+        while not over:
+            legal = np.flatnonzero(env.action_masks())
+            loose = [a for a in legal if a % 3 == 1 and seen[a // 3, 9] >= 1]
+            wanted = loose or [a for a in legal if a % 3 == 0] or [a for a in legal if a % 3 == 2]
+            seen, _, over, _, info = env.step(rng.choice(wanted if careful else legal[legal % 3 == 1]))
+        return info["turns"]
+
+    assert sum(turns(True, seed) for seed in range(4)) > 2 * sum(turns(False, seed) for seed in range(4))
 
 
 def tower_env(**more):

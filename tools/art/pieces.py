@@ -38,7 +38,7 @@ def block() -> Model:
     points = np.stack([along + 0 * y, y * girth, z * girth], -1) * HALF
     uv = np.stack([(along + 1) / 2 + 0 * y, 0.5 + 0.3 * y * girth + 0.18 * z * girth], -1)
     body = skin(points, np.where(girth == 1, 1, 0.7)[..., None], uv)
-    parts = [Part([body], wood("c98a4e", "8a4f26", 5, 128, 9), 0.25)]
+    parts = [Part([body], wood("f4dcae", "cfa468", 5, 128, 9), 0.25)]
     return {f"{detail}/rice": parts for detail in ("fine", "light")}
 
 

@@ -1,15 +1,14 @@
-"""What statics and the loads say of a task before it is tried. The figures are fitted to the stepped world."""
+"""What statics and the loads say of a task before it is tried."""
 
 import enum
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from sim3d.physics.gestures import FIRM_PUSH, LIGHT_PUSH, LIGHT_PUSH_S
 from sim3d.physics.hand import FIRM_TAP, LIGHT_TAP
-from sim3d.physics.resting import estimate
-from sim3d.physics.task import Conditions
+from sim3d.physics.proofs import flat_of
+from sim3d.physics.statics.flat import FlatPile
+from sim3d.physics.statics.pull import Strain, strain_of
 from sim3d.piles.geometry import GRAVITY, MM, Pose, add, footprint_gap, towards
 from sim3d.piles.pile import Pile
 from sim3d.piles.scene import Scene
@@ -17,17 +16,15 @@ from sim3d.piles.scene import Scene
 FIRM_SLIDES = 0.15  # of its layer's load: under a firm tap a piece that bears more rocks the tower and stays put
 
 
-@dataclass(frozen=True)
-class _Limits:
-    """Shares of a layer's load, at a friction of 0.4."""
-
-    harmless: float  # no pull was seen to disturb a tower with less, and this leaves room
-    drags_slowly: float  # with more, most pulls at 80 mm/s bring the tower down
-    drags_briskly: float  # and at 300 mm/s
-
-
-# Drawn lengthwise, a side piece twists what it bears, and so is far the worst.
-_SIDEWAYS, _MIDDLE, _SIDE = _Limits(0.1, 0.4, 0.85), _Limits(0.06, 0.6, 0.85), _Limits(0.01, 0.25, 0.45)
+# The model of a pull is rigid, and its hand is ideal. These stand for what it leaves out. They were fitted to 850
+# stepped pulls on towers of the seeds 600 to 690; `sushi bench levels` checks them on others.
+_OVERSHOOT = 1.65  # of a face's moment: friction comes on at once, and the tower is springy
+_HOLDING = 1.1  # the other supports take more of the load as the piece leaves
+_GRIPS_FOR = {False: 0.65, True: 0.38}  # of its travel, lengthwise and sideways: after that it bears little
+_PUSHES_BACK = {False: (0.55, 0.3), True: (0.25, 0.75)}  # the slip and the tip at which a wary hand feels it drag
+_SURELY = 2.0  # times those: from there on, no wary pull got its piece out
+_HARMLESS = 0.2  # of slip or tip. No pull fell below 0.35
+_LOOSE = 0.01  # of a piece's weight
 
 
 @dataclass(frozen=True)
@@ -63,27 +60,23 @@ def tap_slip(burden: Burden, firm: bool) -> float:
     return min(0.92 * LIGHT_PUSH, max(spare, 0.0) * GRAVITY * LIGHT_PUSH_S**2 / 2)
 
 
-def _limits(pile: Pile, burden: Burden, heading: float) -> _Limits:
-    pose = pile.poses[burden.piece]
-    if abs(math.cos(heading - pose.yaw)) < 0.5:
-        return _SIDEWAYS
-    sides = {pose.to_local(pile.poses[other].at)[1] > 0 for other in burden.fellows}
-    return _SIDE if len(sides) == 1 else _MIDDLE
+def _strain(scene: Scene, flat: FlatPile | None, piece: int, heading: float) -> Strain | None:
+    if not flat:
+        return None
+    beneath = scene.table.friction if flat.frame[piece, 2] < scene.size[2] else scene.pieces.friction
+    return strain_of(flat, piece, heading, scene.pieces.friction, beneath)
 
 
 def pull_is_harmless(scene: Scene, pile: Pile, burden: Burden, heading: float) -> bool:
-    """The piece bears next to nothing, and no neighbour is in its way."""
+    """The piece asks next to nothing of its tower, and no neighbour is in its way."""
     start, length = pile.poses[burden.piece], scene.size[0]
     way = [Pose(add(start.at, towards(heading), share * length), start.turn) for share in (0.3, 0.9)]
-    rubs = any(
+    if burden.friction >= 3 or any(
         footprint_gap(pose, pile.poses[other], scene.size) < -0.5 * MM for pose in way for other in burden.fellows
-    )
-    return not rubs and burden.share <= _limits(pile, burden, heading).harmless and burden.friction < 3
-
-
-def pull_drags_it_down(pile: Pile, burden: Burden, heading: float, speed: float) -> bool:
-    limits = _limits(pile, burden, heading)
-    return bool(burden.share > np.interp(speed, (0.08, 0.3), (limits.drags_slowly, limits.drags_briskly)))
+    ):
+        return False
+    strain = _strain(scene, flat_of(scene, pile), burden.piece, heading)
+    return strain is not None and max(strain.slip, strain.tip) < _HARMLESS
 
 
 class Fate(enum.Enum):
@@ -92,7 +85,31 @@ class Fate(enum.Enum):
     FALLS = enum.auto()
 
 
-def fate_of_pull(given: Conditions, piece: int, heading: float, speed: float, wary: bool) -> Fate:
-    pile = given.pile.resting(estimate(given.scene, given.pile))
-    drags = pull_drags_it_down(pile, burden_of(given.scene, pile, piece), heading, speed)
-    return Fate.COMES_OUT if not drags else Fate.PUSHED_BACK if wary else Fate.FALLS
+def _dragging(strain: Strain, sideways: bool) -> float:
+    """Past 1, a wary hand feels it."""
+    return max(strain.slip / _PUSHES_BACK[sideways][0], strain.tip / _PUSHES_BACK[sideways][1])
+
+
+def _is_sideways(pile: Pile, piece: int, heading: float) -> bool:
+    return abs(math.cos(heading - pile.poses[piece].yaw)) < 0.5
+
+
+def surely_drags(scene: Scene, pile: Pile, piece: int, heading: float) -> bool:
+    """So that a wary hand gives it up at once."""
+    strain = _strain(scene, flat_of(scene, pile), piece, heading)
+    return strain is not None and _dragging(strain, _is_sideways(pile, piece, heading)) > _SURELY
+
+
+def fate_of_pull(scene: Scene, pile: Pile, piece: int, heading: float, speed: float, wary: bool) -> Fate:
+    """By dragging. Whether the pile can spare the piece is another matter."""
+    if pile.loads and pile.loads[piece] < _LOOSE:
+        return Fate.COMES_OUT
+    if not (strain := _strain(scene, flat_of(scene, pile), piece, heading)):
+        return Fate.FALLS
+    sideways = _is_sideways(pile, piece, heading)
+    if wary and _dragging(strain, sideways) > 1:
+        return Fate.PUSHED_BACK
+    seconds = _GRIPS_FOR[sideways] * strain.travel / speed
+    return (
+        Fate.FALLS if _OVERSHOOT * strain.rocking(seconds) + strain.sliding(seconds, _HOLDING) > 1 else Fate.COMES_OUT
+    )

@@ -8,7 +8,7 @@ import math
 from abc import abstractmethod
 from dataclasses import dataclass
 
-from sim3d.families.stacking.forecast import burden_of, pull_drags_it_down
+from sim3d.families.stacking.forecast import Fate, burden_of, fate_of_pull
 from sim3d.physics.gestures import Gestures, Ticks
 from sim3d.physics.handling import Handling
 from sim3d.physics.held import HeldWorld
@@ -98,19 +98,20 @@ class Carry(Handling):
         return outcome_of(frames, flat.loads.tolist(), piece, None, work.gestures.slip(), work.seat(world.pose(piece)))
 
     def estimate(self, given: Conditions) -> Outcome | None:
-        """By the pile's balance before and after, and the load on the piece. Statics has nothing to say of a light
+        """By the pile's balance before and after, and the model of a pull. Statics has nothing to say of a light
         pinch, or of a pile that does not lie flat."""
         scene, pile, start = given.scene, given.pile, as_frame(given.pile.poses)
-        burden, weight = burden_of(scene, pile, self.piece), blocks_of(scene, pile)[self.piece].weight
-        if self.pinch and self.pinch.newtons < (4 + burden.friction) * weight:
-            return None
+        if self.pinch:
+            weight = blocks_of(scene, pile)[self.piece].weight
+            if self.pinch.newtons < (4 + burden_of(scene, pile, self.piece).friction) * weight:
+                return None
         after = flat_pile(scene, pile, self._landed(given, start))
         if not after or (stands := self.stands_without(given, after)) is None:
             return None
         speed = min(self.speed, POKING_SPEED) if self.pinch else self.speed
-        if (drags := pull_drags_it_down(pile, burden, self.heading, speed)) and self.wary:
+        if (fate := fate_of_pull(scene, pile, self.piece, self.heading, speed, self.wary)) is Fate.PUSHED_BACK:
             return Outcome(pile.poses, Film.still(pile.poses), pile.loads, self.piece)
-        if stands and not drags and after.bearing:
+        if stands and fate is Fate.COMES_OUT and after.bearing:
             return outcome_of([start, after.bearing.seated], after.loads.tolist(), self.piece, spot=self.spots[0].name)
         return Outcome(pile.poses, Film.still(pile.poses), pile.loads, self.piece, fell_s=0.0)
 

@@ -1,25 +1,25 @@
 """What the hand does at a tower: tap, pull and drag.
 
-At `fast`, the tower is held still during a pull only if the piece bears next to nothing and the tower has room to
-spare without it. Otherwise all is free until the piece is out and the tower is calm.
+At `fast`, the tower is held still during a pull only if it has room to spare, and the piece bears next to nothing or
+a wary hand is sure to give it up at once. Otherwise all is free until the piece is out, or back, and the tower is calm.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from sim3d.families.stacking.forecast import burden_of, pull_is_harmless, tap_slip
+from sim3d.families.stacking.forecast import burden_of, pull_is_harmless, surely_drags, tap_slip
 from sim3d.families.stacking.tasks import Carry
 from sim3d.physics.freehand import FreeHand
-from sim3d.physics.gestures import Clearance, Gestures, Ticks
+from sim3d.physics.gestures import DRAGS, Clearance, Gestures, Ticks
 from sim3d.physics.handling import Handling
 from sim3d.physics.held import HeldWorld
 from sim3d.physics.proofs import SAFE, SAFE_WHEN_SHOVED, flat_of, has_room
-from sim3d.physics.rig import TICKS_PER_FRAME
+from sim3d.physics.rig import TICKS_PER_FRAME, outcome_of
 from sim3d.physics.statics.faces import faces_of
 from sim3d.physics.statics.flat import FlatPile, flat_pile
 from sim3d.physics.steering import Phase
-from sim3d.physics.stepper import HandAtWork
+from sim3d.physics.stepper import FullStepper, HandAtWork
 from sim3d.physics.task import Conditions
 from sim3d.piles.film import FRAMES_PER_S, Film, Frame, as_frame
 from sim3d.piles.footprints import is_uncovered
@@ -30,6 +30,14 @@ from sim3d.piles.scene import Scene
 CALM = 0.2  # a tower's energy of motion, against the least that would rock any face over
 CALM_HAND = 0.1 * 0.25  # m/s times millimetres of tremor: with more, the hand's own error can rock the tower
 _CALM_FRAMES = 3  # in a row, since a sway is still at each end of its swing
+
+
+def _there_and_back(given: Conditions, piece: int, heading: float, slip: float, count: int) -> Outcome:
+    pile = given.pile
+    frames = np.repeat(as_frame(pile.poses)[None], 1 if given.brief else FRAMES_PER_S // 2 + 1, axis=0)
+    shares = 1 - np.abs(np.linspace(-1, 1, count))[: len(frames)]
+    frames[: len(shares), piece, :3] += np.outer(shares * slip, towards(heading))
+    return Outcome(pile.poses, Film.of(frames), pile.loads, piece, slip_mm=round(slip / MM, 1))
 
 
 @dataclass(frozen=True)
@@ -46,10 +54,7 @@ class Tapping(Handling):
         if not has_room(flat_of(scene, pile), self.piece, SAFE_WHEN_SHOVED if self.firm else SAFE):
             return None
         slip = tap_slip(burden_of(scene, pile, self.piece), self.firm)
-        frames = np.repeat(as_frame(pile.poses)[None], FRAMES_PER_S // 2 + 1, axis=0)
-        there_and_back = 1 - np.abs(np.linspace(-1, 1, 17 if self.firm else 9))
-        frames[: len(there_and_back), self.piece, :3] += np.outer(there_and_back * slip, towards(self.heading))
-        return Outcome(pile.poses, Film.of(frames), pile.loads, self.piece, slip_mm=round(slip / MM, 1))
+        return _there_and_back(given, self.piece, self.heading, slip, 17 if self.firm else 9)
 
     def estimate(self, given: Conditions) -> Outcome:
         pile = given.pile
@@ -86,17 +91,36 @@ class Pulling(Carry):
         calm_hand = self.speed * scene.hand.tremor_mm <= CALM_HAND
         if calm_hand and pull_is_harmless(scene, pile, burden_of(scene, pile, piece), self.heading):
             return self.slide_out(given)
+        steady = calm_hand and self.wary and has_room(flat_of(scene, pile), piece, SAFE_WHEN_SHOVED)
+        if steady and surely_drags(scene, pile, piece, self.heading):
+            return _there_and_back(given, piece, self.heading, DRAGS, 21)
         stepper, calm = self.simulate(given), 0
         while calm < _CALM_FRAMES:
             for _ in range(TICKS_PER_FRAME):
                 stepper.step(None)
             if stepper.phase not in (Phase.PULLING, Phase.RISING):
-                return stepper.finish()
+                return _left_to_rest(given, stepper)
             calm = calm + 1 if stepper.phase is Phase.RISING and _is_calm(scene, pile, stepper.work) else 0
         world = HeldWorld(scene, pile, stepper.world.frame(), piece, stepper.world.velocity(piece))
         stepper.world.close()
         stepper.work.move_to(world)
         return self.land(given, stepper.work, world)
+
+
+def _left_to_rest(given: Conditions, stepper: FullStepper) -> Outcome:
+    """Once a tower whose piece was pushed back is calm, statics says how it comes to rest."""
+    scene, pile, work, calm = given.scene, given.pile, stepper.work, 0
+    while not stepper.outcome:
+        stepper.step(None)
+        if work.rig.ticks % TICKS_PER_FRAME == 0 and not (stepper.outcome or work.gestures.spot):
+            watcher = work.rig.watcher
+            calm = calm + 1 if watcher.fell_s is None and _is_calm(scene, pile, work) else 0
+            flat = flat_pile(scene, pile, watcher.frames[-1]) if calm >= _CALM_FRAMES else None
+            if flat and flat.bearing and (slip := work.gestures.slip()) < 2 * MM:
+                stepper.world.close()
+                frames = [*watcher.frames, flat.bearing.seated]
+                return outcome_of(frames, flat.loads.tolist(), work.piece, None, slip)
+    return stepper.outcome
 
 
 def _is_calm(scene: Scene, pile: Pile, work: HandAtWork) -> bool:

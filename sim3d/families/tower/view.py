@@ -16,7 +16,6 @@ from sim3d.families.stacking.forecast import Fate, fate_of_pull
 from sim3d.families.tower.lever import Levers
 from sim3d.families.tower.moves import PLACES, Pull, Restack, Slot
 from sim3d.families.tower.stack import Stack
-from sim3d.physics.task import Conditions
 from sim3d.piles.geometry import MM, Pose
 from sim3d.piles.pile import Pile, draw_thicknesses, lay_out
 from sim3d.piles.scene import Scene
@@ -106,16 +105,17 @@ class TowerView(View):
         if whole_number("tries", tries) < 1:
             raise BadInput(f"tries must be 1 or more, not {tries}.")
         matches = [self.imagine(rng, physics) for _ in range(tries)]
-        return [sum(self._falls(match, move, rng) for match in matches) / tries for move in moves]
+        falls = [[self._falls(match, move, rng) for move in moves] for match in matches]  # each tower is solved once
+        return [sum(column) / tries for column in zip(*falls, strict=True)]
 
     def _falls(self, match: Match, move: Move, rng: random.Random) -> bool:
         game = game_of(match)
         if isinstance(move, Pull) and game.setup.physics.name == "statics" and not game.setup.options.get("chopsticks"):
             if refusal := game.refusal(self.seat, move):
                 raise IllegalMove(refusal)
-            given, stack = Conditions(self.setup.scene, game.pile, rng), self.stack
+            stack, speed = self.stack, move.speed_mm_s * MM
             heading = stack.heading(game.pile, move.slot, move.way)
-            fate = fate_of_pull(given, stack[move.slot], heading, move.speed_mm_s * MM, move.wary)
+            fate = fate_of_pull(self.setup.scene, game.pile, stack[move.slot], heading, speed, move.wary)
             return fate is Fate.FALLS or (fate is Fate.COMES_OUT and self.margin_mm(move) <= 0)
         (match := match.copy()).play(self.seat, move)
         return match.result is not None

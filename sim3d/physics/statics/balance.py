@@ -8,13 +8,12 @@ import numpy as np
 
 from sim3d.physics.statics.flat import FlatPile, flat_pile
 from sim3d.physics.statics.programme import Hinge, Programme, by_weight, with_friction
+from sim3d.physics.statics.touching import NEAR
 from sim3d.piles.attitudes import lie_square
 from sim3d.piles.clusters import clusters_of
-from sim3d.piles.film import as_frame
+from sim3d.piles.film import as_frame, as_poses
 from sim3d.piles.pile import Pile, sizes_of
 from sim3d.piles.scene import Scene
-from sim3d.piles.film import as_poses
-from sim3d.physics.statics.touching import NEAR
 
 _BATCH = 48  # pieces. A programme's cost grows faster than its size, and starting one costs as much as a dozen pieces
 

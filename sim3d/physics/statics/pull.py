@@ -25,6 +25,7 @@ class Strain:
     tips: Array  # for each face from the table to its own: friction's moment there, over the weight's. Past 1 it rocks
     rates: Array  # at which a tilt of each face grows by itself, per second
     travel: float  # until the piece is out from under it all
+    reach: float  # from the centre of mass of what is above to the far edge of its other supports, along the pull
     friction: float
 
     @property
@@ -35,28 +36,48 @@ class Strain:
         """What friction gives the worst face in that time, over what would take it past its balance.
 
         A block that rocks by a small angle has one mode that grows and one that dies (Housner, 1963). It falls when
-        the first has passed the angle of balance.
+        the first has passed the angle of balance. A slow pull gives `tip`; a quick one, its impulse's share of that.
         """
-        return float(((self.tips - 1) * np.expm1(np.minimum(self.rates * seconds, 50))).max())
+        return float((self.tips * -np.expm1(-self.rates * seconds)).max())
 
-    def slide(self, seconds: float) -> float:
-        """How far what is above is taken along in that time."""
-        surplus = self.load * max(1 - 1 / max(self.slip, 1e-9), 0) / max(self.above, 1e-9)
-        return self.friction * GRAVITY * surplus * seconds**2 / 2
+    def sliding(self, seconds: float, holding: float = 1.0) -> float:
+        """How far what is above is taken along in that time, over its `reach`, if its supports hold so much more."""
+        surplus = self.load * max(1 - holding / max(self.slip, 1e-9), 0) / max(self.above, 1e-9)
+        return self.friction * GRAVITY * surplus * seconds**2 / 2 / max(self.reach, 1e-4)
 
 
 def strain_of(flat: FlatPile, piece: int, heading: float, friction: float, beneath: float) -> Strain | None:
     """`friction` is on top of the piece, and `beneath` under it. None if the pile does not stand."""
-    if not flat.bearing:
+    if (forces := flat.forces) is None:
         return None
     layers = np.where(flat.heaps == flat.heaps[piece], layers_of(flat.frame, flat.size[2]), -1)
-    way, forces = np.array([math.cos(heading), math.sin(heading)]), flat.bearing.forces
-    pivots = flat.frame[piece, :2] + flat.size[0] * _PIVOTS
-    load, above, slip, travel = _slipping(flat.points, flat.lower, forces, layers, piece, way, pivots)
+    way, pivots = np.array([math.cos(heading), math.sin(heading)]), flat.frame[piece, :2] + flat.size[0] * _PIVOTS
+    load, above, slip, edge = _slipping(flat.points, flat.lower, forces, layers, piece, way, pivots)
     faces = np.zeros((2, layers[piece] + 1))
     _rocking(flat.frame, flat.weights, flat.points, flat.upper, layers, piece, way, np.array(flat.size), faces)
-    pull = load * beneath + friction * min(load, load / max(slip, 1e-9) if slip > 1 else load)
-    return Strain(load, above, slip, pull * faces[0], np.sqrt(GRAVITY * faces[1]), travel, friction)
+    travel, centre = _extents(flat.frame, flat.sizes, flat.along, flat.weights, layers, piece, way)
+    pull = load * (beneath + friction / max(slip, 1))
+    return Strain(load, above, slip, pull * faces[0], np.sqrt(GRAVITY * faces[1]), travel, edge - centre, friction)
+
+
+@compiled
+def _extents(
+    frame: Array, sizes: Array, along: Array, weights: Array, layers: Indices, piece: int, way: Array
+) -> tuple[float, float]:
+    """Along the pull: from the piece's rear to the front of the next layer; and the centre of mass of all above."""
+    rear, front, moment, mass = 0.0, -np.inf, 0.0, 1e-9
+    for other in range(len(layers)):
+        at, cos = (
+            frame[other, 0] * way[0] + frame[other, 1] * way[1],
+            along[other, 0] * way[0] + along[other, 1] * way[1],
+        )
+        half = (abs(cos) * sizes[other, 0] + math.sqrt(max(1 - cos * cos, 0.0)) * sizes[other, 1]) / 2
+        if other == piece:
+            rear = at - half
+        elif layers[other] > layers[piece]:
+            moment, mass = moment + weights[other] * at, mass + weights[other]
+            front = max(front, at + half) if layers[other] == layers[piece] + 1 else front
+    return max(front - rear, 0.0), moment / mass
 
 
 @compiled
@@ -64,14 +85,16 @@ def _slipping(
     points: Array, lower: Indices, forces: Array, layers: Indices, piece: int, way: Array, pivots: Array
 ) -> tuple[float, float, float, float]:
     """What is above slips about whichever upright axis lets the piece's friction do more work than the others' takes.
-    It is tried about the `pivots`, of which the far ones stand for sliding, and about each point that bears it."""
-    rows, count, load, above, front, back = np.zeros(len(points), np.intp), 0, 0.0, 0.0, -np.inf, np.inf
+    It is tried about the `pivots`, of which the far ones stand for sliding, and about each point that bears it.
+    It also finds how far the other supports reach along the pull."""
+    rows, count, load, above, edge = np.zeros(len(points), np.intp), 0, 0.0, 0.0, -np.inf
     for row in range(len(points)):
         if lower[row] >= 0 and layers[lower[row]] == layers[piece]:
             rows[count], count, above = row, count + 1, above + forces[row]
             if lower[row] == piece:
-                along = points[row, 0] * way[0] + points[row, 1] * way[1]
-                load, front, back = load + forces[row], max(front, along), min(back, along)
+                load += forces[row]
+            else:
+                edge = max(edge, points[row, 0] * way[0] + points[row, 1] * way[1])
     slip = 0.0
     for pivot in range(len(pivots) + count):
         at, driving, holding = pivots[pivot] if pivot < len(pivots) else points[rows[pivot - len(pivots)]], 0.0, 1e-9
@@ -82,7 +105,7 @@ def _slipping(
             else:
                 holding += forces[row] * math.sqrt(x * x + y * y)
         slip = max(slip, abs(driving) / holding)
-    return load, above, slip, max(front - back, 0.0)
+    return load, above, slip, edge
 
 
 @compiled

@@ -31,7 +31,9 @@ class EndScreen(Screen):
             self._note = "A new best! It is kept, with its replay." * session.new_best or (
                 f"Your best is {best.score}." if best else ""
             )
-            finale.reason = f"{self._goal.title}." if self._result.payoffs[0] == 1 and not self._goal.endless else finale.reason
+            finale.reason = (
+                f"{self._goal.title}." if self._result.payoffs[0] == 1 and not self._goal.endless else finale.reason
+            )
         finale.set_stage()
 
     @property

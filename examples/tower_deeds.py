@@ -1,0 +1,89 @@
+"""Sushi Tower as train_tower.py learns it: what it sees of each slot, and three things that it may do there."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from sim3d import rl
+from sim3d.tower import Move, Pull, Slot, Tap, TowerView
+
+OPTIONS = {"die": False}
+LAYERS, FEATURES, DEEDS = 40, 12, 3
+SLOTS = [Slot(layer, place) for layer in range(1, LAYERS + 1) for place in "abc"]
+FALL, PLACED = -1.0, 0.01  # rewards, beside 1 for a win
+
+
+def features(view: Any) -> NDArray[np.float32]:
+    """A row for each slot."""
+    rows, layers = np.zeros((len(SLOTS), FEATURES), np.float32), view.layers
+    single = [layer.count("#") == 1 for layer in layers]
+    for piece in view.pieces[: len(SLOTS)]:
+        if (slot := piece.slot).layer <= LAYERS:
+            felt, beneath, above = view.felt(slot), single[: slot.layer - 1], len(layers) - slot.layer
+            narrow = [
+                depth for depth, alone in enumerate(beneath[::-1], 1) if alone and depth % 2 == (slot.place == "b")
+            ]
+            rows[3 * slot.layer - 3 + "abc".index(slot.place)] = (
+                1,
+                slot.place == "b",
+                layers[slot.layer - 1].count("#") - 2,
+                1 / (1 + above),
+                above / 20,
+                slot.layer / 20,
+                min(max(view.margin_mm(slot) / 7.5, -1), 1),
+                max(narrow, default=0) / 10,
+                bool(felt and not felt.loose),
+                felt.slip_mm if felt else 0,
+                view.tries / 12,
+                len(layers) / 30,
+            )
+    return rows
+
+
+def choices(view: TowerView, moves: Sequence[Move]) -> dict[int, Move]:
+    """By their numbers. A piece goes where it leaves most margin, and a side piece leaves sideways."""
+    pulls = [move for move in moves if isinstance(move, Pull) and move.slot.layer <= LAYERS]
+    found: dict[int, Move] = {}
+    spared = [pull for pull in pulls if view.margin_mm(pull.slot) > 0] or pulls
+    for slot in dict.fromkeys(pull.slot for pull in spared):
+        way, first = (
+            "forward" if slot.place == "b" else "sideways",
+            DEEDS * (3 * slot.layer - 3 + "abc".index(slot.place)),
+        )
+        to = max(dict.fromkeys(pull.to for pull in pulls[:3]), key=lambda to: view.margin_mm(Pull(slot, way, to)))
+        found |= {first: Tap(slot)} if isinstance(moves[0], Tap) and not view.felt(slot) else {}
+        found |= {first + 1: Pull(slot, way, to), first + 2: Pull(slot, way, to, 300)}
+    return found
+
+
+def mask_of(found: dict[int, Move]) -> NDArray[np.bool_]:
+    return np.isin(np.arange(DEEDS * len(SLOTS)), list(found))
+
+
+class Deeds(gymnasium.Wrapper[Any, Any, Any, Any]):
+    """Our environment, with fewer actions, and a fall that hurts."""
+
+    def __init__(self) -> None:
+        self.table = rl.solo_env(
+            "sushi-tower", ["middles"], options=OPTIONS, physics="statics", observer=features, dials=True
+        )
+        super().__init__(self.table)
+        self.observation_space = gymnasium.spaces.Box(-9, 9, (len(SLOTS), FEATURES))
+        self.action_space = gymnasium.spaces.Discrete(DEEDS * len(SLOTS))
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        view: Any = self.table.match.view(0)
+        self.found = choices(view, self.table.match.moves(0))
+        return mask_of(self.found)
+
+    def reset(self, **named: Any) -> Any:
+        seen, info = self.table.reset(**named)
+        return seen["observation"], info
+
+    def step(self, action: Any) -> Any:
+        move = self.found[int(action)]
+        seen, payoff, over, _, info = self.table.step(self.table.action_of(move))
+        return seen["observation"], (payoff or FALL) if over else PLACED * isinstance(move, Pull), over, False, info
