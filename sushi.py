@@ -3,7 +3,7 @@
 
     python sushi.py            open the window
     python sushi.py run ...    any `sushi` command
-    python sushi.py test ...   run the tests; further arguments go to pytest
+    python sushi.py test ...   run the tests; further arguments go to pytest, and --quick leaves out the slow ones
 
 All that it installs goes into .sushi-env beside this file. Delete that folder to start afresh.
 """
@@ -93,8 +93,20 @@ def set_up(extra: str) -> Path:
     # uv splits a constraints path at spaces, so it is named from inside the project.
     install = [uv, "pip", "install", "--directory", PROJECT, "--python", python, "--constraint", constraints.name]
     install += ["--compile-bytecode", "--editable", f".[{extra}]" if extra else "."]
-    if failure := attempt(*install):
+    failure = attempt(*install, "--only-binary", ":all:")
+    if failure and "wheel" in failure:  # a machine with a compiler can still build it
+        print("Some package has no wheel for this computer. Building it can take twenty minutes.", file=sys.stderr)
+        if attempt(*install):
+            needs = "Wheels need Linux or Windows on x86-64, or macOS 14; on Windows on ARM, use the x86-64 Python."
+            give_up(
+                f"A package has no wheel for this computer, and could not be built.\n{failure}\n{needs}",
+                spelt(*install),
+            )
+    elif failure:
         give_up(f"Could not install the packages. The first start needs the network.\n{failure}", spelt(*install))
+    for pointer in environment.glob("[Ll]ib/**/site-packages/*sushi_table.pth"):
+        # Windows before Python 3.12.4 reads it in the local code page, and so cannot start under a name such as たろう.
+        pointer.write_text(os.path.relpath(PROJECT, pointer.parent), encoding="utf-8")
     (environment / f"ready-{stamp}-{extra}").touch()
     return python
 
@@ -104,7 +116,7 @@ def extras_for(arguments: list[str]) -> str:
         return "test"  # which has all the others
     flags = {word.partition("=")[0] for word in arguments}
     needs = {"cluster": "--scheduler" in flags, "report": bool(flags & {"--report", "--plots"})}
-    needs["video"] = any(word.lower().endswith(".mp4") for word in arguments)
+    needs["video"] = True  # the window offers MP4s, and must not need the network for that later
     return ",".join(extra for extra, needed in needs.items() if needed)
 
 
@@ -115,6 +127,8 @@ def main() -> None:
         python = set_up(extras_for(arguments))
     except KeyboardInterrupt:
         sys.exit(130)
+    # In a folder that iCloud keeps, every .pth is marked hidden, and Python then skips it.
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(PROJECT)]))
     if testing:
         os.chdir(PROJECT)
         command = [str(python), "-m", "pytest", "-n", "auto", *arguments[1:]]

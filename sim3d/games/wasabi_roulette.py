@@ -6,6 +6,7 @@ from typing import Any
 
 from sim3d.bots.roster import choose_at_random
 from sim3d.core.moves import Move
+from sim3d.core.options import Option
 from sim3d.families.table.game import changed
 from sim3d.families.table.moves import TableMove
 from sim3d.families.table.piece_game import PieceGame
@@ -14,7 +15,7 @@ from sim3d.families.table.spread import Gesture
 from sim3d.families.table.view import TableView
 from sim3d.system.chance import Chance
 
-PLATE, CHOICES = 7, (1, 2, 3)
+PLATE, FEW, MANY = 7, 3, 16
 
 
 class Hide(TableMove):
@@ -50,10 +51,12 @@ keeps the rest. Then all are opened, and whoever has the wasabi must do its pena
 
 - **Ruling:** the plate goes round once, in the open. The Taisho can be left with their own wasabi.
 - **Ruling:** everybody is the Taisho once. The fewest penalties win, and a tie is a shared win.
-- **House rule:** you choose among three penalties. `sushi penalties` lets you write your own.
+- **House rule:** you choose among three penalties, unless the option lets you have any. `sushi penalties` lets you
+  write your own.
 """
     bots = {"novice": by_taste, "expert": choose_at_random}  # noqa: RUF012 (against a blind choice, nothing does better)
     wasabi, lowest_wins, unit = True, True, "penalties"
+    options = (Option("any_penalty", False, "Any penalty", "As in the book, you choose among them all, up to 16."),)
 
     def deal(self) -> None:
         self.plates = tuple(row.upper() for row in self.setup.scene.setting.rows[: len(self.everyone)])
@@ -84,17 +87,22 @@ keeps the rest. Then all are opened, and whoever has the wasabi must do its pena
         count = len(self.everyone)
         return (self.mover + 1 + len(self.picks) // (2 if count == 3 else 1)) % count
 
+    @property
+    def choices(self) -> range:
+        return range(1, 1 + (min(len(self.setup.scene.penalties), MANY) if self.setup.options["any_penalty"] else FEW))
+
     def penalty(self, seat: int, choice: int) -> str:
         penalties = self.setup.scene.penalties
-        return penalties[(self.first_penalty + len(CHOICES) * seat + choice) % len(penalties)]
+        whole = self.setup.options["any_penalty"] and len(penalties) <= MANY
+        return penalties[(choice + (-1 if whole else self.first_penalty + len(self.choices) * seat)) % len(penalties)]
 
     def repertoire(self) -> list[Move]:
         names = [topping.name for topping in self.setup.scene.topping]
-        return [*(Hide(name, choice) for name in names for choice in CHOICES), *map(Pick, names)]
+        return [*(Hide(name, choice) for name in names for choice in self.choices), *map(Pick, names)]
 
     def moves(self, seat: int) -> list[Move]:
         if not self.hidden:
-            return [Hide(self.topping(letter), choice) for letter in self.plates[seat] for choice in CHOICES]
+            return [Hide(self.topping(letter), choice) for letter in self.plates[seat] for choice in self.choices]
         gone = {name for _, name in self.picks}
         return [Pick(name) for name in map(self.topping, self.plates[self.mover]) if name not in gone]
 
@@ -124,7 +132,7 @@ keeps the rest. Then all are opened, and whoever has the wasabi must do its pena
 
     @classmethod
     def guessed(cls, view: TableView, rng: random.Random) -> dict[str, Any]:
-        guesses = [(view.game.topping(rng.choice(plate)), rng.choice(CHOICES)) for plate in view.plates]
+        guesses = [(view.game.topping(rng.choice(plate)), rng.choice(view.game.choices)) for plate in view.plates]
         return view.state | {
             "hidden": tuple(known or guess for known, guess in zip(view.hidden, guesses, strict=False))
         }
@@ -148,7 +156,7 @@ keeps the rest. Then all are opened, and whoever has the wasabi must do its pena
             table.explain(seat, " ".join(self.owed[seat]) if self.result else "")
         if hiding and table.viewer in self.waiting and not table.sealed:
             table.keep_private()
-            table.page = "\n".join(f"{choice}. {self.penalty(owner, choice)}" for choice in CHOICES)
+            table.page = "\n".join(f"{choice}. {self.penalty(owner, choice)}" for choice in self.choices)
         elif secret:
             table.caption(self.penalty(owner, secret[1])[:70], (0, -52), bad=True)
             table.dwell_s = 4.5

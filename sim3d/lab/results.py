@@ -132,6 +132,8 @@ def _difference(was: _Heading, now: _Heading) -> str | None:
     first_only = {name: takers[:1] for name, takers in (now.takers or {}).items()}
     was = replace(was, takers=first_only if was.takers is None else was.takers)
     was = replace(was, versions=was.versions | {name: now.versions[name] for name in OURS})
+    if was.game == now.game:  # an option that is newer than the file was as it now is by default
+        was = replace(was, options=dict(resolve(find_game(now.game).options, was.options)))
     for name, old_value in vars(was).items():
         if old_value == getattr(now, name) or name in ("named", "scene", "rated"):
             continue

@@ -17,6 +17,7 @@ from sim3d.piles.geometry import FLAT, GRAVITY, Pose, Vector, box_gap, rotate, t
 from sim3d.piles.pile import Pile, blocks_of, sizes_of
 from sim3d.piles.scene import Scene
 from sim3d.system.quiet import muted_stderr
+from sim3d.system.runtime import import_with_runtime
 
 bullet: Any = None  # loaded with the first world, since listing the games or dealing cards needs none
 
@@ -57,8 +58,7 @@ def _table_grip(block: Block) -> float:
 def _load_bullet() -> None:
     global bullet
     with muted_stderr():  # it prints a banner
-        import pybullet
-    bullet = pybullet
+        bullet = import_with_runtime("pybullet")
 
 
 class World:

@@ -36,7 +36,7 @@ class Browser:
 
     def handle(self, event: Input) -> None:
         if isinstance(event, Scrolled):
-            self._turn_page(-event.notches)
+            self._turn_page(event.pages)
         elif (words := edited(self._words, event, 40)) != self._words:
             self._words, self._page, self.found, self._searched = words, 0, [], 0
 

@@ -20,6 +20,7 @@ from sim3d.ui.evening import Evening
 from sim3d.ui.gfx.canvas import Canvas, Control
 from sim3d.ui.gfx.display import Display
 from sim3d.ui.gfx.orbit import Orbit, Viewpoint
+from sim3d.ui.gfx.outputs import USUAL_SIZE
 from sim3d.ui.gfx.pointer import Input, Key, Moved, Pointer, Pressed, Released
 from sim3d.ui.gfx.sound import Speaker
 from sim3d.ui.gfx.steering import Steering
@@ -53,7 +54,8 @@ class Window(App):
         """With a `tape` to take its sounds, it is never shown, and only photographed."""
         self.settings = settings = Settings() if tape else Settings.users()
         quality = quality or (None if settings["quality"] == "auto" else settings["quality"])
-        self.display = Display(quality, size or (settings["width"], settings["height"]), offscreen=tape is not None)
+        left = settings["width"], settings["height"]
+        self.display = Display(quality, size or (None if left == USUAL_SIZE else left), offscreen=tape is not None)
         self.sheet: Callable[[Canvas], None] | None = None  # a page over a screen that has none of its own
         self._first_size = self._size = self.display.size
         self.pointer = Pointer(self.display.window)

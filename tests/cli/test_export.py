@@ -1,6 +1,7 @@
 """`sushi replay --explain` and `--export`, with no display."""
 
 import csv
+import io
 
 import av
 import numpy as np
@@ -75,6 +76,7 @@ def test_so_does_an_mp4_and_it_has_sound(fall, tmp_path):
     with av.open(str(path := exported(fall, tmp_path / "fall.mp4"))) as video:
         codec = video.streams.video[0].codec_context
         assert (codec.name, codec.pix_fmt) == ("h264", "yuv420p")
+        assert (codec.colorspace, codec.color_primaries, codec.color_trc) == (1, 1, 1)  # BT.709
         frames = list(video.decode(video=0))
     stands_then_lies(frames[0].to_image(), frames[-1].to_image())
     with av.open(str(path)) as video:
@@ -134,3 +136,13 @@ def test_rows_hold_poses_and_margins_and_a_name_stays_text(scene_file, tmp_path)
 def test_an_unknown_suffix_is_refused_before_any_work(fall, tmp_path):
     done = sushi("replay", fall, "--export", tmp_path / "fall.avi")
     assert (done.returncode, ".gif" in done.stderr) == (2, True)
+
+
+def test_an_mp4_keeps_its_colours_in_a_player_that_believes_its_tags():
+    from sim3d.ui.export import _mp4, _Tape
+
+    (tape := _Tape()).seconds = 0.1
+    film = _mp4(iter([Image.new("RGB", (960, 720), (40, 200, 60))] * 3), 30, tape)
+    with av.open(io.BytesIO(film)) as video:
+        luma = next(video.decode(video=0)).to_ndarray()[0, 0]
+    assert luma == pytest.approx(16 + 219 * (0.2126 * 40 + 0.7152 * 200 + 0.0722 * 60) / 255, abs=2)

@@ -1,6 +1,7 @@
 """Shogi, Mahjong, the Ordering Game and Roulette, and the menu that prices an order."""
 
 import itertools
+import json
 import random
 from collections import Counter
 
@@ -148,3 +149,17 @@ def test_of_seven_hiding_places_so_many_hit_the_taisho_and_each_guest(players, t
             play(match, legal(match)[0])
         hit.update((seat - first) % players for seat, owed in enumerate(match.view(0).owed) if owed)
     assert hit == {0: taisho} | dict.fromkeys(range(1, players), guest)
+
+
+def test_in_roulette_an_option_offers_every_penalty():
+    usual, free = (sim3d.start("wasabi-roulette", 3, 0, options={"any_penalty": on}) for on in (False, True))
+    assert (len(usual.moves(0)), len(free.moves(0))) == (7 * 3, 7 * 16)
+    view = free.view(0)
+    assert [view.game.penalty(seat, 16) for seat in range(3)] == [view.setup.scene.penalties[15]] * 3
+
+
+def test_a_run_from_before_an_option_was_added_goes_on(tmp_path):
+    sim3d.run("wasabi-roulette", ["random"] * 3, 3, 1, out=(out := tmp_path / "run.jsonl"))
+    heading, *rows = out.read_text().splitlines(keepends=True)
+    out.write_text(json.dumps(json.loads(heading) | {"options": {}}) + "\n" + "".join(rows))
+    assert len(sim3d.run("wasabi-roulette", ["random"] * 3, 6, 1, out=out)["results"]) == 6

@@ -125,7 +125,7 @@ def test_a_side_piece_goes_sideways_and_is_set_down_by_release(desk, scene_file)
     desk.glide(desk.ghost("a"))
     desk.release()
     assert "Turn the piece" in desk.presenter.notice
-    desk.xdo("click", "--repeat", 9, "--delay", 1, 5)
+    desk.xdo("click", "--repeat", 9, "--delay", 100, 5)
     desk.press()
     desk.release()
     desk.until(lambda: desk.ready)

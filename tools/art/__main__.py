@@ -1,9 +1,7 @@
-import argparse
 from pathlib import Path
 
 from tools.art import pieces, room
 from tools.art.cards import write_cards
-from tools.art.font import write_font
 from tools.art.glb import write_glb
 from tools.art.sounds import write_sounds
 
@@ -11,11 +9,8 @@ PROJECT = Path(__file__).resolve().parents[2]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description="Generate the meshes, cards, sounds and font in models/. Needs fonttools."
-    )
-    parser.add_argument("font", type=Path, help="Mplus1-Bold.otf, from Debian's fonts-mplus")
-    font = parser.parse_args().font
+    """Generate the meshes, cards and sounds in models/."""
+    font = PROJECT / "models" / "font" / "mplus1-bold.otf"
     meshes, cards, sounds = (PROJECT / "models" / name for name in ("meshes", "cards", "sounds"))
     for folder in (meshes, cards, sounds):
         folder.mkdir(exist_ok=True)
@@ -27,7 +22,6 @@ def main() -> None:
     write_glb(meshes / "token.glb", room.token())
     write_cards(cards, font)
     write_sounds(sounds)
-    write_font(font, PROJECT / "models" / "font" / "mplus1-bold.otf", PROJECT)
 
 
 if __name__ == "__main__":

@@ -44,7 +44,7 @@ from panda3d.core import (
 from PIL import Image
 
 from sim3d.ui.gfx.orbit import Orbit
-from sim3d.ui.gfx.outputs import open_offscreen, open_window
+from sim3d.ui.gfx.outputs import USUAL_SIZE, open_offscreen, open_window
 from sim3d.ui.gfx.shade import SUN
 
 QUICK, FINE, CASTS = BitMask32.bit(0), BitMask32.bit(1), BitMask32.bit(2)  # which cameras see a node
@@ -59,13 +59,14 @@ default-directnotify-level fatal
 load-display pandagl
 print-pipe-types false
 model-cache-dir
+ime-aware true
 """
 
 
 class Display:
-    def __init__(self, quality: str | None, size: tuple[int, int] = (1280, 720), offscreen: bool = False) -> None:
+    def __init__(self, quality: str | None, size: tuple[int, int] | None = None, offscreen: bool = False) -> None:
         load_prc_file_data("sushi-table", _SETTINGS)
-        self._engine, self.window = open_offscreen(size) if offscreen else open_window(size)
+        self._engine, self.window = open_offscreen(size or USUAL_SIZE) if offscreen else open_window(size)
         renderer = self.window.get_gsg().get_driver_renderer().lower()
         self.quality = str(quality or ("light" if any(word in renderer for word in _SOFTWARE) else "high"))
         self.world = NodePath("world")

@@ -16,6 +16,8 @@ from panda3d.core import (
 from sim3d.system.errors import Unavailable, command
 from sim3d.system.quiet import muted_stderr
 
+USUAL_SIZE = (1280, 720)
+
 
 def open_offscreen(size: tuple[int, int]) -> tuple[GraphicsEngine, GraphicsOutput]:
     """On Linux by EGL, which needs no display. Only Linux has that module."""
@@ -35,7 +37,8 @@ def open_offscreen(size: tuple[int, int]) -> tuple[GraphicsEngine, GraphicsOutpu
     raise Unavailable(f"Drawing needs OpenGL 2.1, even with no window: {cure}.")
 
 
-def open_window(size: tuple[int, int]) -> tuple[GraphicsEngine, GraphicsOutput]:
+def open_window(size: tuple[int, int] | None) -> tuple[GraphicsEngine, GraphicsOutput]:
+    """With no size, it has the usual one by the system's scale: Windows counts the real pixels of a dense screen."""
     headless = f"`sushi run` needs none: {command('run sushi-tower')}"
     linux = sys.platform.startswith("linux")
     if linux and not os.environ.get("DISPLAY"):
@@ -48,8 +51,9 @@ def open_window(size: tuple[int, int]) -> tuple[GraphicsEngine, GraphicsOutput]:
         window = None
         if pipe.is_valid():
             engine = GraphicsEngine()
+            zoom, size = 1 if size else pipe.get_display_zoom(), size or USUAL_SIZE
             fit = min(
-                1, 0.92 * (pipe.get_display_height() or 9999) / size[1], (pipe.get_display_width() or 9999) / size[0]
+                zoom, 0.92 * (pipe.get_display_height() or 9999) / size[1], (pipe.get_display_width() or 9999) / size[0]
             )
             shape = WindowProperties(size=(int(size[0] * fit), int(size[1] * fit)), title="Sushi Table")
             wanted = FrameBufferProperties.get_default()

@@ -1,15 +1,19 @@
 """The pointer and the keyboard, as plain events in the order in which they happened."""
 
 import itertools
+import sys
+import time
 from dataclasses import dataclass
 
-from panda3d.core import ButtonEvent, GraphicsOutput, GraphicsWindow
+from panda3d.core import ButtonEvent, GraphicsOutput, GraphicsWindow, WindowProperties
 
 from sim3d.ui.gfx.orbit import Pixel
+from sim3d.ui.gfx.wheel import Wheel
 
 _BUTTONS = {"mouse1": "left", "mouse2": "middle", "mouse3": "right"}
 _WHEEL = {"wheel_up": 1, "wheel_down": -1}
 _MOUSE = {*_BUTTONS, *_WHEEL}
+_BLIND_OUTSIDE = "darwin"
 _EDGES = (ButtonEvent.T_down, ButtonEvent.T_up)
 
 
@@ -36,6 +40,12 @@ class Released:
 class Scrolled:
     at: Pixel
     notches: int
+    begins: bool = True  # a stroke
+
+    @property
+    def pages(self) -> int:
+        """Onwards. A stroke turns one."""
+        return -self.notches * self.begins
 
 
 @dataclass(frozen=True)
@@ -51,11 +61,22 @@ class Typed:
 Input = Moved | Pressed | Released | Scrolled | Key | Typed
 
 
+def places_of(path: list[Pixel], presses: list[bool], rested: bool) -> list[Pixel]:
+    """Where each change of a button happened. On a slow frame the pointer has long moved on, and Panda3D gives a button
+    no position. On X and Windows it repeats the pointer's in the path. On macOS it does not: there, a press that is
+    still held, by a pointer that had `rested`, is taken to have begun the path, and all else to have ended it."""
+    repeats = [place for before, place in itertools.pairwise(path) if place == before]
+    if len(repeats) == len(presses):
+        return repeats
+    return path[:1] if rested and presses == [True] else path[-1:] * len(presses)
+
+
 class Pointer:
     def __init__(self, window: GraphicsOutput) -> None:
         self.at: Pixel = (-1.0, -1.0)
         self.keys: set[str] = set()  # those held down
         self._buttons: set[str] = set()
+        self._wheel, self._rested = Wheel(), True
         if isinstance(window, GraphicsWindow):  # one that is never shown is never polled
             self._window, self._focused = window, False
             self._device = window.get_input_device(0)
@@ -63,19 +84,20 @@ class Pointer:
 
     def poll(self) -> list[Input]:
         raw, path = self._read_buttons(), [self.at, *self._read_trail()]
-        now = path[-1]
-        # On a slow frame the pointer has long moved on from where a button went down. Panda3D gives a button no
-        # position, but repeats the pointer's in its trail whenever one changes.
-        repeats = [place for before, place in itertools.pairwise(path) if place == before]
-        clicks = sum(name in _MOUSE and kind in _EDGES for name, kind, _ in raw)
-        places = iter(repeats if len(repeats) == clicks else [])
+        edges = [
+            kind == ButtonEvent.T_down and name in _BUTTONS
+            for name, kind, _ in raw
+            if name in _MOUSE and kind in _EDGES
+        ]
+        now, places = path[-1], iter(places_of(path, edges, self._rested))
+        self._rested = now == self.at
         events: list[Input] = []
         for name, kind, code in raw:
             if kind == ButtonEvent.T_keystroke:
                 events.append(Typed(chr(code)))
             elif name in _MOUSE:
                 if kind in _EDGES:
-                    events += self._move(next(places, now)) + self._mouse(name, kind == ButtonEvent.T_down)
+                    events += self._move(next(places)) + self._mouse(name, kind == ButtonEvent.T_down)
             elif kind in (ButtonEvent.T_down, ButtonEvent.T_repeat):
                 self.keys.add(name)
                 events.append(Key(name))
@@ -102,12 +124,20 @@ class Pointer:
 
     def _mouse(self, name: str, down: bool) -> list[Input]:
         if name in _WHEEL:
-            return [Scrolled(self.at, _WHEEL[name])] if down else []
+            counts, begins = self._wheel.turn(time.monotonic()) if down else (False, False)
+            return [Scrolled(self.at, _WHEEL[name], begins)] * counts
         button = _BUTTONS[name]
         if down == (button in self._buttons):
             return []
         self._buttons ^= {button}
+        self._confine()
         return [Pressed(self.at, button) if down else Released(self.at, button, "shift" in self.keys)]
+
+    def _confine(self) -> None:
+        """macOS tells nothing of a pointer outside the window, so there a drag is kept inside it."""
+        if sys.platform == _BLIND_OUTSIDE:
+            mode = WindowProperties.M_confined if self._buttons else WindowProperties.M_absolute
+            self._window.request_properties(WindowProperties(mouse_mode=mode))
 
     def _check_focus(self) -> list[Input]:
         """Releases that happen while another window has the focus never reach us."""
@@ -116,4 +146,5 @@ class Pointer:
             return []
         held, self._buttons = self._buttons, set()
         self.keys.clear()
+        self._confine()
         return [Released(self.at, button, cancelled=True) for button in sorted(held)]

@@ -4,7 +4,7 @@ from sim3d.ui.gfx.orbit import Orbit, Pixel
 from sim3d.ui.gfx.pointer import Input, Key, Moved, Pressed, Released, Scrolled
 
 _TURN_PER_HEIGHT = 4.0  # radians for a drag as long as the window is high
-_ZOOM_PER_NOTCH = 0.93  # small, since a trackpad sends notches in bursts
+_ZOOM_PER_NOTCH = 0.93
 _KEY_TURN = 1.8  # radians a second
 _KEY_TAP_S = 0.04  # a tap shorter than a frame still counts for this long
 

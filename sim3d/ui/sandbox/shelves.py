@@ -39,7 +39,7 @@ class Opening:
 
     def handle(self, event: Input) -> None:
         if isinstance(event, Scrolled):
-            self._turn(-event.notches)
+            self._turn(event.pages)
 
     def draw(self, canvas: Canvas) -> None:
         box, count, scenes = sheets.sheet(canvas, 860, 520, self._close), _COLUMNS * _ROWS, self._shelves[self._shelf]

@@ -72,7 +72,7 @@ class ChallengeScreen(Screen):
         elif event == Key("escape"):
             self.app.menu()
         elif isinstance(event, Scrolled):
-            self._turn(-event.notches)
+            self._turn(event.pages)
         return event in (Key("enter"), Key("escape")) or isinstance(event, Scrolled)
 
     def draw(self, canvas: Canvas) -> None:

@@ -50,7 +50,7 @@ class MenuScreen(Screen):
         elif self.browser:
             self.browser.handle(event)
         elif isinstance(event, Scrolled):
-            self._turn_page(-event.notches)
+            self._turn_page(event.pages)
         return isinstance(event, Scrolled) or bool(self.browser and event != Key("f1"))
 
     @property

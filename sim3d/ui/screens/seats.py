@@ -93,7 +93,7 @@ class SeatScreen(Screen):
             self._fit(canvas, Box(box.right + 14, 40, canvas.width - box.right - 28, canvas.height - 80))
         used = canvas.text(game.title, x, box.y + 46, 32, palette.GOLD)
         canvas.text(game.japanese, x + used + 18, box.y + 50, 18, palette.MUTED)
-        question = "Names can be in Latin letters or kana." if self._undrawable else game.summary
+        question = "Names can be in Latin letters or Japanese." if self._undrawable else game.summary
         if not self._undrawable and any(seat.helped for seat in self._seats):
             question = f"House rule: a child's seat is helped with {presenter_of(game).aids} and undo."
         elif not self._undrawable and any(seat.guest for seat in self._seats):

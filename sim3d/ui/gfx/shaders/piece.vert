@@ -22,7 +22,7 @@ void main() {
     vec4 world = p3d_ModelMatrix * p3d_Vertex;
     vec3 normal = normalize(mat3(p3d_ModelMatrix) * p3d_Normal);
     vec3 held = (to_held * world).xyz;
-    float under = smoothstep(1.3, .8, max(abs(held.x), abs(held.y))) * step(-6., held.z) * step(held.z, -1.1);
+    float under = (1. - smoothstep(.8, 1.3, max(abs(held.x), abs(held.y)))) * step(-6., held.z) * step(held.z, -1.1);
     vec3 colour = p3d_Color.rgb * p3d_ColorScale.rgb * (1. - .7 * under * max(normal.z, 0.));
     uv = p3d_MultiTexCoord0;
 #ifdef FINE
