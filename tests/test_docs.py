@@ -8,6 +8,7 @@ import pytest
 
 import sim3d
 from sim3d.piles.scene_file import parse_scene
+from sim3d.toybox.challenges import find_puzzle
 from tests.playing import play
 from tests.shell import sushi
 from tools import rules
@@ -62,7 +63,7 @@ def test_the_example_strategy_plays_without_a_forfeit(tmp_path, scene_file):
     assert (row["forfeit"], row["turns"] > 1) == (None, True)
 
 
-@pytest.mark.parametrize("page", ["../README.md", "strategies.md", "lab.md"])
+@pytest.mark.parametrize("page", ["../README.md", "strategies.md", "lab.md", "challenges.md"])
 def test_the_example_commands_work(tmp_path, page):
     """With two games each, which keeps it quick."""
     for line in block(page, "sh").splitlines():
@@ -86,3 +87,8 @@ def test_every_link_in_the_manual_leads_somewhere():
 def test_the_example_tower_game_is_the_one_in_the_manual():
     source = (PROJECT / "examples/deep-cuts/deep_cuts.py").read_text(encoding="utf-8")
     assert source in (PROJECT / "docs/writing-games.md").read_text(encoding="utf-8")
+
+
+def test_the_example_challenge_can_be_read(tmp_path):
+    (path := tmp_path / "mine.toml").write_text(block("challenges.md", "toml"), encoding="utf-8")
+    assert find_puzzle(str(path)).goal.overhang_mm == 19

@@ -4,14 +4,16 @@ import random
 from dataclasses import dataclass, replace
 
 import sim3d
-from sim3d.bots.roster import ask, make_bot
+from sim3d.bots.roster import ask
+from sim3d.bots.tower import Expert
 from sim3d.core.match import Match, recording_of
 from sim3d.core.moves import Move
-from sim3d.core.owner import game_of, with_physics
+from sim3d.core.owner import with_physics
 from sim3d.core.recording import Recording
 from sim3d.families.tower.moves import Pull
 from sim3d.families.tower.view import TowerView
 from sim3d.physics.levels import NAMES, Level
+from sim3d.physics.steering import MAX_PULL_MM_S
 from sim3d.piles.pile import Outcome
 from sim3d.piles.scene_file import SceneSource
 from sim3d.replay.resume import positions
@@ -33,10 +35,10 @@ class Position:
     move: Move
 
 
-def expert_game(seed: int, scene: SceneSource | None = None) -> list[Position]:
+def expert_game(seed: int, scene: SceneSource | None = None, top_speed: float = MAX_PULL_MM_S) -> list[Position]:
     """Every move of an expert's game alone, at `fast`, with what it was made from."""
     match, found = sim3d.start("sushi-tower", 1, seed, options={"die": False}, scene=scene), []
-    match, expert = with_physics(match, Level("fast", brief=True)), make_bot(game_of(match).setup.game, "expert")
+    match, expert = with_physics(match, Level("fast", brief=True)), Expert(top_speed=top_speed).choose
     while match.to_move:
         found.append(Position(match.copy(), ask(match, 0, expert)))
         match.play(0, found[-1].move)

@@ -15,6 +15,7 @@ PARTS = (
     "convergence",
     "laws",
     "hand",
+    "speeds",
     "pointer",
     "network",
     "toybox",
