@@ -13,7 +13,7 @@ from sim3d.core.moves import Move
 from sim3d.families.heap.game import HeapGame, HeapView
 from sim3d.families.heap.moves import Done, Put, Steer
 from sim3d.families.heap.tasks import Testing
-from sim3d.families.stacking.events import Deed, Handled, Loss
+from sim3d.families.stacking.events import Deed, Handled
 from sim3d.families.stacking.trying import Trying
 from sim3d.physics.steering import TABLE
 from sim3d.physics.task import Task
@@ -103,7 +103,8 @@ class BuildingChallenge(Trying, HeapGame):
             self._test(before, outcome)
         elif outcome.fell_s is not None:
             self.tell(Handled(seat, Deed.MOVED, before[move.piece].topping))
-            self.lose(seat, Loss.TOPPLED)
+            self.scores = (0,)
+            self.conclude(False, "It fell as it was being built")
         elif math.dist(before[move.piece].pose.at, self.pieces[move.piece].pose.at) < 2 * MM:
             self.mishaps += 1
             self.missed(seat, before[move.piece], outcome)

@@ -57,10 +57,10 @@ def test_a_random_player_solves_under_a_fifth():
         ("on-a-slope", [*(f"put {n} at 0,0" for n in range(1, 7)), "done"], "fell in the test"),
         ("the-shake", [*(f"put {n} at 0,0 turned {n % 2 * 90}" for n in range(1, 6)), "done"], "fell in the test"),
         ("lean-out", ["put 1 at 20,0", "done"], "short of 19"),
-        ("lean-out", ["put 1 at 33,0"], "toppled|dropped"),
+        ("lean-out", ["put 1 at 33,0"], "fell"),
         ("missing-link", ["put 4 at -22,0", "done"], "stayed up"),
         ("footbridge", ["put 2 at -38,0", "put 3 at 38,0", "done"], "not bridged"),
-        ("wide-river", ["put 2 at -41,0", "put 3 at 41,0", "put 4 at 0,0"], "toppled"),
+        ("wide-river", ["put 2 at -41,0", "put 3 at 41,0", "put 4 at 0,0"], "fell"),
         ("ease-it-out", ["pull 3c forward to b"], "toppled"),
         ("tablecloth", ["pull 7a sideways to b"], "toppled"),
         ("shift-the-load", ["pull 3a sideways to c"], "toppled"),
@@ -69,7 +69,8 @@ def test_a_random_player_solves_under_a_fifth():
 )
 def test_its_lesson_cannot_be_skipped(name, moves, reason):
     result = attempt(name, moves).result
-    assert result.payoffs == (0,) and any(word in result.reason for word in reason.split("|"))
+    assert result.payoffs == (0,) and reason in result.reason
+    assert not ("fell" in reason and result.scores[0])
 
 
 def test_taps_run_out():
