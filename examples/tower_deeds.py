@@ -11,8 +11,9 @@ from sim3d import rl
 from sim3d.tower import Move, Pull, Slot, Tap, TowerView
 
 OPTIONS = {"die": False}
-LAYERS, FEATURES, DEEDS = 40, 12, 3
+LAYERS, FEATURES, DEEDS = 40, 13, 3
 SLOTS = [Slot(layer, place) for layer in range(1, LAYERS + 1) for place in "abc"]
+TRIES = 14  # one more that comes to nothing loses the game
 FALL, PLACED = -1.0, 0.01  # rewards, beside 1 for a win
 
 
@@ -39,6 +40,7 @@ def features(view: Any) -> NDArray[np.float32]:
                 felt.slip_mm if felt else 0,
                 view.tries / 12,
                 len(layers) / 30,
+                slot in view.let_go,
             )
     return rows
 
@@ -55,7 +57,8 @@ def choices(view: TowerView, moves: Sequence[Move]) -> dict[int, Move]:
         )
         to = max(dict.fromkeys(pull.to for pull in pulls[:3]), key=lambda to: view.margin_mm(Pull(slot, way, to)))
         found |= {first: Tap(slot)} if isinstance(moves[0], Tap) and not view.felt(slot) else {}
-        found |= {first + 1: Pull(slot, way, to), first + 2: Pull(slot, way, to, 300)}
+        found |= {first + 1: Pull(slot, way, to, wary=True)} if view.tries < TRIES and slot not in view.let_go else {}
+        found |= {first + 2: Pull(slot, way, to, 300)}
     return found
 
 
@@ -86,4 +89,5 @@ class Deeds(gymnasium.Wrapper[Any, Any, Any, Any]):
     def step(self, action: Any) -> Any:
         move = self.found[int(action)]
         seen, payoff, over, _, info = self.table.step(self.table.action_of(move))
-        return seen["observation"], (payoff or FALL) if over else PLACED * isinstance(move, Pull), over, False, info
+        view: Any = self.table.match.view(0)
+        return seen["observation"], (payoff or FALL) if over else PLACED * (not view.tries), over, False, info

@@ -13,6 +13,21 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the tests that tests/slow.txt lists")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        slow = set(Path(__file__).with_name("slow.txt").read_text().splitlines())
+        items[:] = [item for item in items if slow.isdisjoint(_names(item))]
+
+
+def _names(item):
+    file = item.nodeid.partition("::")[0].removeprefix("tests/")
+    return file, f"{file}::{item.originalname}"
+
+
 @pytest.fixture(autouse=True)
 def own_home(tmp_path, monkeypatch):
     monkeypatch.setenv("SUSHI_HOME", str(tmp_path / "home"))

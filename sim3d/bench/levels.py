@@ -28,6 +28,9 @@ def _agreement(trials: list[Trial], level: str, tower: str) -> Iterator[Figure]:
         note = f"{len(agreed)} of {len(group)}; the expert's, {experts}"
         share, target = 100 * len(agreed) / len(group) if group else None, _TARGETS[level][group is not standing]
         yield Figure(f"{level}, {tower}: pulls that {name}", share, "%", at_least=target, note=note)
+    if eased := [trial.stacked[level] == trial.stacked["full"] for trial in standing if trial.wary]:
+        name = f"{level}, {tower}: wary pulls that come out, or go back, alike"
+        yield Figure(name, 100 * sum(eased) / len(eased), "%", note=f"{sum(eased)} of {len(eased)}")
 
 
 def _cpu_s(every: int, seed: int) -> list[float]:

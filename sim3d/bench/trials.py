@@ -26,7 +26,9 @@ _CARELESS_MM_S = (40, 80, 80, 150, 300)
 class Trial:
     cause: str  # of a fall, if there is one
     experts: bool
+    wary: bool
     fell: dict[str, bool]  # by level
+    stacked: dict[str, bool]
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,9 @@ def run_trials(scene: SceneSource | None, each: int, seed: int) -> list[Trial]:
     trials = []
     for number, position in enumerate(experts + careless):
         assert isinstance(position.move, Pull)
-        fell = {name: with_level(position, Level(name, brief=True)).fell_s is not None for name in NAMES}
-        trials.append(Trial(_cause_if_it_falls(position.match, position.move), number < len(experts), fell))
+        ends = {name: with_level(position, Level(name, brief=True)) for name in NAMES}
+        fell = {name: end.fell_s is not None for name, end in ends.items()}
+        stacked = {name: bool(end.spot) and not fell[name] for name, end in ends.items()}
+        cause = _cause_if_it_falls(position.match, position.move)
+        trials.append(Trial(cause, number < len(experts), position.move.wary, fell, stacked))
     return trials

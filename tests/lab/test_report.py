@@ -74,7 +74,8 @@ def test_the_report_stands_alone_in_a_browser_and_names_stay_text(written):
         "Telling collapses",
     ]
     assert "<script" not in page
-    assert page.count(f">{html.escape(NAME)}</text>") == page.count("<svg") == 5
+    plots = 1 + 2 * 3  # the sweep; and for each of its settings the wins, the lengths and the falls
+    assert page.count(f">{html.escape(NAME)}</text>") == page.count("<svg") == plots
     assert html.escape("</i><script>alert(1)</script>") in page
     (source,) = {
         source for tag in re.findall("<[^>]*>", page) for source in re.findall(r'(?:src|href)="([^#].*?)"', tag)

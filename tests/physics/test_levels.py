@@ -112,3 +112,18 @@ def test_whole_games_end_and_repeat(scene_file, level):
         play_out(match, ["expert", "expert"])
     assert first.result.turns > 2
     assert recording_of(first) == recording_of(second)
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_a_wary_hand_gives_up_a_pull_that_would_topple_the_tower_and_the_view_says_so(level):
+    """It is of the piece that bears the largest share of its layer's load."""
+    layers = ["###"] * 8
+    match = sim3d.start("sushi-tower", 1, 3, options={"die": False}, scene={"tower": {"layers": layers}}, physics=level)
+    loads = pile_of(match).loads
+    slot = max(match.view(0).pieces[9:18], key=lambda piece: loads[piece.number] / (9 - piece.slot.layer)).slot
+    assert try_move(match, Pull(slot, "forward", "b", 30))[0].result
+    play(match, f"pull {slot} forward warily to b")
+    view = match.view(0)
+    assert (match.result, view.let_go, view.tries, list(view.layers)) == (None, (slot,), 1, layers)
+    play(match, f"pull {min(view.pieces[9:18], key=lambda piece: loads[piece.number]).slot} forward warily to b")
+    assert (match.view(0).let_go, match.view(0).scores) == ((), (1,))

@@ -78,6 +78,7 @@ class TowerGame(StackingGame):
     die: str | None = None
     committed: Slot | None = None
     taps: tuple[Felt, ...] = ()
+    let_go: tuple[Slot, ...] = ()
     tries = 0
     restacking = False  # the mover must stack what is set aside
 
@@ -93,7 +94,7 @@ class TowerGame(StackingGame):
             self.lose(self.mover, "had no piece to take")
 
     def begin_choice(self) -> None:
-        self.die, self.committed, self.taps, self.tries = None, None, (), 0
+        self.die, self.committed, self.taps, self.let_go, self.tries = None, None, (), (), 0
         self.turn_began = self.pile
 
     # What a game changes
@@ -237,6 +238,7 @@ class TowerGame(StackingGame):
             self.tell(felt)
         else:
             self.tell_of(seat, Deed.LOST_HOLD if outcome.dropped else Deed.LET_GO, piece, slot)
+            self.let_go += (slot,)
             if slot.layer and math.dist(self.pile.poses[piece].at, self.turn_began.poses[piece].at) >= COMMITS:
                 self.committed = slot
             if self.tries >= MAX_TRIES and not self.setup.players[seat].person:

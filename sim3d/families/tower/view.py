@@ -43,6 +43,7 @@ class TowerView(View):
     die: str | None
     committed: Slot | None  # the piece that the mover has begun to take
     taps: tuple[Felt, ...]  # this turn's
+    let_go: tuple[Slot, ...]  # this turn's pulls that came to nothing
     tries: int  # this turn's taps and unfinished pulls
     scores: tuple[int, ...]
     aside: tuple[SeenPiece, ...]  # on the table, in the order in which they came there
