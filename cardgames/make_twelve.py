@@ -12,8 +12,8 @@ class MakeTwelve(CardGame):
 Each player is dealt one card face down and one face up. On your turn, draw another face up, or pass. Once your face-up
 cards make 12 or more you must pass. When all pass in a row, the hidden cards are shown.
 
-- **Ruling:** the highest total that is not over 12 wins. (The book's line about sets of three belongs to another
-  game.) A tie is a shared win, and if all are over, nobody wins.
+- **Ruling:** the highest total that is not over 12 wins. The book also speaks here of sets of three, which we take
+  for a misprint. A tie is a shared win, and if all are over, nobody wins.
 - **Ruling:** you may look at your hidden card, and may draw as a bluff when it has already put you over. After a pass
   you may still draw later. If the deck runs out, everybody passes.
 """

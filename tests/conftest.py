@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import tomllib
 from pathlib import Path
 
@@ -76,3 +77,13 @@ def plugged_in(tmp_path, monkeypatch):
     registry._entries.cache_clear()
     yield
     registry._entries.cache_clear()
+
+
+@pytest.fixture
+def heeding_signals():
+    """Under nohup, or in a script's background, these are ignored, also by the processes that a test starts."""
+    heeded = {signal.SIGINT: signal.default_int_handler, getattr(signal, "SIGHUP", signal.SIGTERM): signal.SIG_DFL}
+    before = {number: signal.signal(number, handler) for number, handler in heeded.items()}
+    yield
+    for number, handler in before.items():
+        signal.signal(number, handler)

@@ -33,10 +33,11 @@ def _print_edition(tally: Tally, summary: Summary, results: Results) -> None:
     out, plan = console(), tally.plan
     out.print(conditions(tally, summary), "", sep="\n")
     if tally.games <= LISTED_GAMES:
-        listing = table(">Seed", ">Turns", "Scores", "Ending")
+        listing = table(*["Setting"] * (len(plan.settings) > 1), ">Seed", ">Turns", "Scores", "Ending")
         for row in (row for row in results if row.edition == tally.edition):
             scores = " ".join("-" if score is None else str(score) for score in row.scores)
-            listing.add_row(str(row.seed), str(row.turns), scores, printable(row.reason))
+            swept = [each.label for each in plan.settings if each.values == row.setting and len(plan.settings) > 1]
+            listing.add_row(*swept[:1], str(row.seed), str(row.turns), scores, printable(row.reason))
         out.print(listing, "")
     for setting, finding in zip(plan.settings, summary.settings, strict=True):
         if not any(standing.games for standing in finding.players):

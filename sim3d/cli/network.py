@@ -12,7 +12,7 @@ from sim3d.bots.source import File
 from sim3d.cli import flags
 from sim3d.cli.output import print_json
 from sim3d.cli.play import Quality, set_up
-from sim3d.core.match import Match
+from sim3d.core.match import Match, recording_of
 from sim3d.core.owner import game_of
 from sim3d.core.registry import find_game
 from sim3d.host.messages import LOOPBACK, Continue, Invite, Visit
@@ -124,10 +124,22 @@ def join(
         return
     setup, result = game_of(visited.match).setup, visited.match.result
     about = {"game": setup.game.id, "players": [player.name for player in setup.players], "seat": visited.seat}
-    print_json(about | (vars(result) if result else {}) | {"recording": visited.path and str(visited.path)})
+    kept = {"stood_in": _stood_in(visited.match), "recording": visited.path and str(visited.path)}
+    print_json(about | (vars(result) if result else {}) | kept)
+
+
+def _stood_in(match: Match) -> list[int]:
+    """For each seat, how many of its moves a bot made."""
+    from sim3d.host.network.gathering import STOOD_IN
+
+    seats = [step.seat for step in recording_of(match).steps if step.note == STOOD_IN]
+    return [seats.count(seat) for seat in range(len(game_of(match).setup.players))]
 
 
 def _print_result(match: Match) -> None:
     if result := match.result:
         scores = (f"{game_of(match).name(seat)} {score}" for seat, score in enumerate(result.scores))
         print(printable(f"{result.reason}. Scores: {', '.join(scores)}."))
+    for seat, count in enumerate(_stood_in(match)):
+        if count:
+            print(printable(f"A bot made {count} of the moves of {game_of(match).name(seat)}."))

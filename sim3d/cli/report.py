@@ -10,7 +10,8 @@ import typer
 from sim3d.cli import flags
 from sim3d.cli.findings import print_findings, print_run_json
 from sim3d.cli.output import console, print_json, progress_bar, table
-from sim3d.lab.results import Results, stored_plan, stored_rows
+from sim3d.lab.audit import stored_audits
+from sim3d.lab.results import Results, audit_of, stored_plan, stored_rows
 from sim3d.lab.sheet import write_csv
 from sim3d.lab.summary import Summary, summarise
 from sim3d.lab.tally import Tally, tallies
@@ -38,7 +39,8 @@ def report(
     with Results(results, plan := stored_plan(results)) as kept:
         if not kept.count:
             raise BadInput(f"{results} holds no finished game.")
-        summary = summarise(*(found := tallies(plan, kept)), made_with=kept.versions)
+        found = tallies(plan, kept)
+        summary = summarise(*found, audit=stored_audits(found[0], results), made_with=kept.versions)
         print_run_json(summary, kept) if as_json else print_findings(found, summary, kept, ["--out", str(results)])
         write_outputs(found[0], summary, kept, csv, report, plots, quietly=as_json)
 
@@ -87,7 +89,10 @@ def runs(
     ] = None,
     as_json: flags.Json = False,
 ) -> None:
-    """List the runs that were kept without --out."""
+    """List the runs that were kept without --out.
+
+    Example: sushi runs --prune 90
+    """
     found, now = [], datetime.datetime.now()
     for path in sorted((user_folder() / "runs").glob("*.jsonl")):
         try:
@@ -99,6 +104,7 @@ def runs(
         found.append(entry | {"date": f"{when:%Y-%m-%d}", "deleted": old})
         if old:
             path.unlink()
+            audit_of(path).unlink(missing_ok=True)
     if as_json:
         print_json(found)
     elif prune is not None:

@@ -22,7 +22,7 @@ from sim3d.host.strategies import LIMIT_S, Strategies
 from sim3d.lab import commands
 from sim3d.lab.audit import Audit, audits, sample_of
 from sim3d.lab.plan import MAX_GAMES, Plan, make_plan
-from sim3d.lab.results import Results, stored_rows, stored_seed
+from sim3d.lab.results import Results, audit_of, stored_rows, stored_seed
 from sim3d.lab.run import BUDGET, check_can_be_sure, new_rows, until_settled
 from sim3d.lab.series import play
 from sim3d.lab.summary import summarise
@@ -146,7 +146,7 @@ def run(
                 _play(plan, results, 1 if debug else jobs, scheduler, record, until_sure)
             plan = replace(plan, games=results.count // plan.cells)
             if audit:
-                with Results(Path(scratch, "audit"), sample := sample_of(plan, audit)) as checked:
+                with Results(audit_of(results.path), sample := sample_of(plan, audit)) as checked:
                     _play(sample, checked, jobs, scheduler, None, False)
                     audited = audits(Tally(plan, results), Tally(sample, checked))
         finally:  # a run that is stopped still reports the games that it finished

@@ -1,16 +1,18 @@
 """The sandbox, and challenges."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from sim3d.bots.roster import read_entrant
+from sim3d.bots.roster import is_ours, read_entrant
 from sim3d.cli import flags
 from sim3d.cli.output import console, print_json, progress_bar, table
 from sim3d.cli.play import Quality
 from sim3d.core.owner import last_step, open_match, steps_of
 from sim3d.core.recording import CONCEDE
+from sim3d.core.registry import find_game
 from sim3d.host.company import players_for
 from sim3d.host.host import Host
 from sim3d.host.strategies import Strategies
@@ -82,8 +84,12 @@ def challenge(
         return
     if record:
         check_writable(record)
-    if every:  # one of our tower bots takes only the towers
-        puzzles = [puzzle for puzzle in puzzles if _can_sit(puzzle, players)] or puzzles
+    unfit = [puzzle for puzzle in puzzles if _is_for_towers(players) and not puzzle.scene.tower.layers]
+    if unfit and not every:
+        raise BadInput(f"{players} plays only at a tower. For building, name `random` or your own file.py.")
+    if unfit:
+        print(printable(f"sushi: {players} plays only at a tower, so {len(unfit)} are left out."), file=sys.stderr)
+    puzzles = [puzzle for puzzle in puzzles if puzzle not in unfit]
     with progress_bar() as progress:
         results = [_attempt(puzzle, players, seed, physics, record) for puzzle in progress.track(puzzles)]
     if as_json:
@@ -91,17 +97,14 @@ def challenge(
         return
     for result in results:
         why = f"{result['reason']}. {result['forfeit'] or ''}".strip()
-        print(printable(f"{result['challenge']}: {why} Score {result['score']}, in {result['moves']} moves."))
+        print(printable(f"{result['challenge']}: {why} Score {result['score']}."))
     if every:
         print(f"Solved {sum(result['solved'] for result in results)} of {len(results)}.")
 
 
-def _can_sit(puzzle: challenges.Puzzle, named: str) -> bool:
-    try:
-        read_entrant(puzzle.set_up(players_for([named])[0]).game, named)
-    except BadInput:
-        return False
-    return True
+def _is_for_towers(named: str) -> bool:
+    tower, building = (is_ours(find_game(f"{kind}-challenge"), named.lower()) for kind in ("tower", "building"))
+    return tower and not building
 
 
 def _attempt(

@@ -4,6 +4,7 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from sim3d.core.chain import EMPTY, Chain, roll, unroll
@@ -60,7 +61,7 @@ class Game(ABC):
     rules: ClassVar[str]  # Markdown: the one source for the window, `sushi rules` and the docs
     rules_version: ClassVar[int] = 1  # raise it when old recordings would be judged differently
     seats: ClassVar[range]
-    scene: ClassVar[str]
+    scene: ClassVar[str | Path]  # one of ours by its name, or a file
     physical: ClassVar[bool] = True  # whether any move has a task
     game_family: ClassVar[Family]
     wasabi: ClassVar[bool] = False  # whether the scene needs the penalties
@@ -133,7 +134,8 @@ class Game(ABC):
         if scene is not None and not (cls.physical or cls.toppings_matter):
             raise BadInput(f"Nothing is simulated in {cls.title}, so it takes no scene.")
         chosen = resolve(cls.options, options)
-        table = our_scene(cls.usual_scene(chosen)) if scene is None else read_scene(scene)
+        named = cls.usual_scene(chosen) if scene is None else scene
+        table = our_scene(named) if scene is None and isinstance(named, str) else read_scene(named)
         if table.pieces.wooden and (cls.toppings_matter or cls.wasabi):
             raise BadInput(f"{cls.title} needs pieces with toppings, and that scene's are wooden.")
         if cls.wasabi:
@@ -141,7 +143,7 @@ class Game(ABC):
         return Setup(cls, tuple(players), chosen, table, physics)
 
     @classmethod
-    def usual_scene(cls, options: Mapping[str, Any]) -> str:
+    def usual_scene(cls, options: Mapping[str, Any]) -> str | Path:
         return cls.scene
 
     @classmethod

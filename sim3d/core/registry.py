@@ -22,6 +22,8 @@ def _entries() -> dict[str, EntryPoint]:
 
 @functools.cache
 def find_game(name: str) -> type[Game]:
+    if not isinstance(name, str):
+        raise BadInput(f"A game is named by its id, not {name!r:.60}. Your own has one once its package is installed.")
     entry = (_UNLISTED | _entries()).get("-".join(name.lower().replace("_", " ").split()))
     if entry is None:
         raise unknown("game", name, _entries())

@@ -49,6 +49,10 @@ class BuildingChallenge(Trying, HeapGame):
             raise BadInput("[challenge] topple needs a [[poke]], a [[shake]] or a [[tilt]] to begin the fall.")
 
     @property
+    def asks_nothing(self) -> bool:
+        return not (self.setup.scene.stirs or any(self._shortfalls().values()))
+
+    @property
     def most_moves(self) -> int:
         return self.goal.moves or 3 * len(self.pile.poses)
 
@@ -138,15 +142,21 @@ class BuildingChallenge(Trying, HeapGame):
         goal = self.goal
         return int(overhang if goal.overhang_mm else height + 0.25 if goal.height_mm else self.most_moves - self.made)
 
-    def _test(self, before: tuple[Sighting, ...], outcome: Outcome) -> None:
+    def _shortfalls(self) -> dict[str, object]:
         goal, (height, overhang) = self.goal, self.measures_mm()
+        return {
+            f"It was {height:g} mm high, short of {goal.height_mm:g}": height + 0.25 < goal.height_mm,
+            f"It reached out {overhang:g} mm, short of {goal.overhang_mm:g}": overhang < goal.overhang_mm,
+            "The gap was not bridged": goal.bridge and goal.bridge[1] - 1 not in self._built(goal.bridge[0] - 1)[0],
+        }
+
+    def _test(self, before: tuple[Sighting, ...], outcome: Outcome) -> None:
+        goal = self.goal
         was, now = (axes_of(as_frame([piece.pose for piece in seen]))[:, :, 2] for seen in (before, self.pieces))
         standing = [n for n in goal.topple if was[n - 1] @ now[n - 1] > math.cos(math.radians(30))]
         faults = {
             "It fell in the test": outcome.fell_s is not None and not goal.topple,
-            f"It was {height:g} mm high, short of {goal.height_mm:g}": height + 0.25 < goal.height_mm,
-            f"It reached out {overhang:g} mm, short of {goal.overhang_mm:g}": overhang < goal.overhang_mm,
-            "The gap was not bridged": goal.bridge and goal.bridge[1] - 1 not in self._built(goal.bridge[0] - 1)[0],
+            **self._shortfalls(),
             "A marked piece stayed up": standing,
         }
         fault = next((words for words, so in faults.items() if so), None)

@@ -6,7 +6,7 @@ from sim3d.bots.shelf import SHELF
 from sim3d.bots.tower import TOWER_BOTS
 from sim3d.core.options import Option
 from sim3d.families.stacking.events import Rolled
-from sim3d.families.tower.game import HOUSE_RULES, STRICT_TOP, TowerGame
+from sim3d.families.tower.game import ASKEW_RULE, HOUSE_RULES, STRICT_TOP, TowerGame
 from sim3d.families.tower.moves import Slot
 from sim3d.system.chance import Chance
 
@@ -33,7 +33,8 @@ The 48 pieces stand in 16 crossed layers of three. On your turn:
 Whoever brings the tower down loses, and everybody else wins.
 
 - **Ruling:** if no piece of the colour can be taken, roll again. If one can, you must try, however bad it looks.
-{HOUSE_RULES}- **House rule:** your score is the number of pieces you stacked. Alone, play for the highest score.
+{HOUSE_RULES}{ASKEW_RULE}\
+- **House rule:** your score is the number of pieces you stacked. Alone, play for the highest score.
 """
 
     @property

@@ -7,7 +7,7 @@ from typing import Any, Self
 from sim3d.bots.shelf import SHELF
 from sim3d.bots.tower import Expert, Novice
 from sim3d.families.stacking.events import Deed, Loss, Opened
-from sim3d.families.tower.game import HOUSE_RULES, STRICT_TOP, TowerGame
+from sim3d.families.tower.game import ASKEW_RULE, HOUSE_RULES, STRICT_TOP, TowerGame
 from sim3d.families.tower.moves import Slot
 from sim3d.families.tower.view import TowerView
 from sim3d.system.chance import Chance
@@ -37,7 +37,7 @@ all. Whoever brings the tower down loses, and must do every penalty that they ha
 - **Ruling:** the extra piece may have wasabi too, and then you pull again. Pieces wait on the table until the last
   pull. A piece that topples the tower is not opened.
 - **House rule:** the penalties are ours. `sushi penalties` lets you write your own.
-{HOUSE_RULES}"""
+{HOUSE_RULES}{ASKEW_RULE}"""
     wasabi, viewed_as = True, WasabiView
 
     hidden: tuple[tuple[int, str], ...] = ()  # the piece and the penalty of each wasabi still to be found

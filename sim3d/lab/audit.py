@@ -1,10 +1,12 @@
 """Checking the verdicts of the level `statics`, by playing some of their deals again at `fast`."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from sim3d.lab.evidence import Interval
 from sim3d.lab.plan import Plan
+from sim3d.lab.results import Results, audit_of, stored_plan, stored_rows
 from sim3d.lab.tally import Tally
 from sim3d.lab.verdicts import Difference, Verdict, differences, verdicts
 from sim3d.system.errors import BadInput, whole_number
@@ -57,9 +59,17 @@ def audits(rough: Tally, fine: Tally) -> list[Audit]:
             outcome, said = "open", "nothing was contradicted, but these deals settle nothing"
         against = f"against {plan.settings[0].label if rival is None else plan.names[rival]}"
         subject = " ".join(filter(None, (plan.names[player], plan.settings[setting].label, against)))
-        size = f"{100 * check.lead:+.0f} points ({100 * low:+.0f} to {100 * high:+.0f}) on {check.deals} deals"
+        size = f"{100 * check.lead:+.0f} points ({100 * low:+.0f} to {100 * high:+.0f}) on {check.deals} deal"
+        size += "s" * (check.deals != 1)
         text = f"Audit of {subject}: {said}. The lead is {size} at fast, and {100 * claim.lead:+.0f} at statics."
         found.append(
             Audit(plan.settings[setting].values, player, rival, outcome, check.lead, (low, high), check.deals, text)
         )
     return found
+
+
+def stored_audits(rough: Tally, results: Path) -> list[Audit]:
+    if not stored_rows(path := audit_of(results)):
+        return []
+    with Results(path, sample := stored_plan(path)) as checked:
+        return audits(rough, Tally(sample, checked))

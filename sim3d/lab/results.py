@@ -107,6 +107,11 @@ def fingerprint(plan: Plan) -> str:
     return hashlib.sha256(msgspec.json.encode([_heading(plan), plan.edition])).hexdigest()[:8]
 
 
+def audit_of(results: Path) -> Path:
+    """Where the games of a run's audit are kept, as a run of their own."""
+    return results.with_name(f"{results.name}.audit")
+
+
 def stored_rows(path: Path) -> int:
     if not _stored(path):
         return 0
@@ -197,6 +202,7 @@ class Results(contextlib.AbstractContextManager["Results"]):
         except filelock.Timeout:
             raise BadInput(f"Another run is writing to {self.path}. Give each run a file of its own.") from None
         if not (stored := _stored(self.path)):
+            audit_of(self.path).unlink(missing_ok=True)  # of a run that has gone
             write_atomically(self.path, msgspec.json.encode(_heading(self._plan)) + b"\n")
         elif difference := _difference(_rehashed(stored, self._plan), _heading(self._plan)):
             cure = f"Name another file to start afresh. `{command('report')} FILE` still shows this one."

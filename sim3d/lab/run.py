@@ -11,7 +11,7 @@ import msgspec
 from sim3d.lab.audit import audits, sample_of
 from sim3d.lab.cluster import Cluster
 from sim3d.lab.plan import Plan
-from sim3d.lab.results import Results, fingerprint
+from sim3d.lab.results import Results, audit_of, fingerprint
 from sim3d.lab.rows import Row
 from sim3d.lab.series import OnTurn, play_here, play_on
 from sim3d.lab.summary import summarise
@@ -95,6 +95,9 @@ def findings(
         with contextlib.closing(new_rows(plan, results, jobs, scheduler, record)) as new:
             rows += list(until_settled(plan, rows, new) if until_sure else new)
     plan = replace(plan, games=len(rows) // plan.cells)
-    counted, sample = tallies(plan, rows), sample_of(plan, audit) if audit else None
-    audited = audits(counted[0], Tally(sample, new_rows(sample, None, jobs, scheduler))) if sample else []
+    counted, audited = tallies(plan, rows), []
+    if sample := audit and sample_of(plan, audit):
+        with Results(audit_of(out), sample) if out else contextlib.nullcontext() as checked:
+            fine = [*(checked or ()), *new_rows(sample, checked, jobs, scheduler)]
+        audited = audits(counted[0], Tally(sample, fine))
     return dict(msgspec.json.decode(msgspec.json.encode(vars(summarise(*counted, audit=audited)) | {"results": rows})))

@@ -106,7 +106,7 @@ def standing_cells(standing: Standing, contested: bool) -> dict[str, str]:
         cells["Wins"] = f"{standing.win_rate:.0%} ({100 * low:.0f}-{100 * high:.0f})"
     cells["Forfeits"] = str(standing.forfeits)
     cells["Score"] = figure(standing.mean_score, standing.mean_score_interval)
-    cells["Turns"] = figure(standing.mean_turns, standing.mean_turns_interval)
+    cells["Turns"] = figure(standing.mean_turns, standing.mean_turns_interval) if standing.mean_turns else "-"
     if standing.rating is not None:
         cells["Rating"] = figure(standing.rating, standing.rating_interval, 0)
     return cells

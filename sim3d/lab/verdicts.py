@@ -102,7 +102,8 @@ def differences(tally: Tally) -> list[Difference]:
         name, first = f"{plan.names[player]} with {plan.settings[setting].label}", plan.settings[0].label
         *judged, text = _judge(plan, name, f"with {first}", contrast, evidence.ALPHA / len(tally.contrasts))
         turns, interval = contrast.turns.value, contrast.turns.interval
-        text += f" Turns: {turns:+.1f}" + (f" ({interval[0]:+.1f} to {interval[1]:+.1f})." if interval else ".")
+        if contrast.played:
+            text += f" Turns: {turns:+.1f}" + (f" ({interval[0]:+.1f} to {interval[1]:+.1f})." if interval else ".")
         if contrast.alike and contrast.games > 1:
             coarse = plan.game.physical and plan.settings[0].setup.physics.name == "statics"
             text += " Every game came out the same" + (": the level statics may not see this." if coarse else ".")
@@ -134,7 +135,8 @@ def _judge(
     else:
         more = _rounded_up(evidence.more_deals(duel.played, alpha)) * plan.seated
         small = f" for a lead of {100 * evidence.LEAST_LEAD:.0f} points" * (abs(lead) < evidence.LEAST_LEAD)
-        word, said = "cannot tell", f"{name} against {other}: cannot tell yet, about {more} more games{small}."
+        each = " at each table" * (plan.cells > 1)
+        word, said = "cannot tell", f"{name} against {other}: cannot tell yet, about {more} more games{each}{small}."
     share = "deals won" if plan.seated == 1 else "win rate"
     size = f"Lead in {share}: {100 * lead:+.0f} points ({100 * low:+.0f} to {100 * high:+.0f})"
     basis = f"{deals} deal{'s' * (deals != 1)}, {duel.forfeits} forfeit{'s' * (duel.forfeits != 1)}"

@@ -58,7 +58,8 @@ def _table_grip(block: Block) -> float:
 def _load_bullet() -> None:
     global bullet
     with muted_stderr():  # it prints a banner
-        bullet = import_with_runtime("pybullet")
+        import_with_runtime("pybullet")
+    import pybullet as bullet
 
 
 class World:

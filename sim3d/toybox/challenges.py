@@ -10,7 +10,7 @@ from sim3d.core.game import Setup
 from sim3d.core.options import Chosen
 from sim3d.core.player import Player
 from sim3d.core.registry import find_game
-from sim3d.families.stacking.trying import challenge_of
+from sim3d.families.stacking.trying import Trying, challenge_of
 from sim3d.physics.levels import find_level
 from sim3d.piles.pile import lay_out
 from sim3d.piles.scene import Challenge, Scene
@@ -106,5 +106,7 @@ def _checked(name: str, scene: Scene, key: str) -> Puzzle:
         raise BadInput("A poke, a shake or a tilt is for a challenge without a [tower].")
     goal = replace(goal, key=key, take=tuple(slot.strip().lower() for slot in goal.take))
     setup = (puzzle := Puzzle(name, replace(scene, challenge=goal))).set_up(Player("?"))
-    setup.game(setup, lay_out(scene, 0))  # which checks the goal against the pieces
+    game = setup.game(setup, lay_out(scene, 0))  # which checks the goal against the pieces
+    if isinstance(game, Trying) and game.asks_nothing:
+        raise BadInput("[challenge] has a goal that is met before any piece is moved.")
     return puzzle

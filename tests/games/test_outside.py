@@ -2,9 +2,13 @@
 
 import json
 
+import pytest
+
 import sim3d
 from sim3d import conformance
-from sim3d.stacking import HeapGame, Put
+from sim3d.core.owner import open_match
+from sim3d.physics.levels import find_level
+from sim3d.stacking import HeapGame, Put, TowerGame
 from tests.playing import play
 from tests.shell import sushi
 
@@ -47,3 +51,13 @@ def test_a_tower_game_from_outside_keeps_its_own_rules(plugged_in, scene_file):
 def test_a_tower_game_from_outside_is_played_by_bots_headless(plugged_in):
     done = sushi("run", "deep-cuts", "--players", "expert,random", "--games", "2", "--physics", "statics", "--json")
     assert [row["forfeit"] for row in json.loads(done.stdout)["results"]] == [None, None]
+
+
+def test_a_game_from_outside_brings_its_own_scene(scene_file):
+    class Stub(TowerGame):
+        id, title, summary, rules, scene = "stub", "Stub", "Short.", "As ever.", scene_file("###", "#.#", "###")
+
+    match = open_match(Stub.set_up(1, {}, None, find_level("statics")), 0)
+    assert match.view(0).layers == ("###", "#.#", "###")
+    with pytest.raises(sim3d.BadInput, match="named by its id"):
+        sim3d.start(Stub)

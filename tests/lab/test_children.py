@@ -30,7 +30,7 @@ def alive(process):
         ("SIGTERM", IN_C, "--debug"),
     ],
 )
-def test_no_child_outlives_its_parent(strategy, tmp_path, ending, loop, flags):
+def test_no_child_outlives_its_parent(heeding_signals, strategy, tmp_path, ending, loop, flags):
     if sys.platform == "win32" and ending != "SIGTERM":
         pytest.skip("Windows has one way to end a process")
     mine = strategy(f"""

@@ -64,7 +64,7 @@ def test_two_jobs_a_killed_worker_and_a_killed_run_all_give_what_one_job_does(jo
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
-def test_ctrl_c_reports_what_was_played_and_says_how_to_go_on(job, tmp_path):
+def test_ctrl_c_reports_what_was_played_and_says_how_to_go_on(heeding_signals, job, tmp_path):
     run = begin(job, tmp_path / "run.jsonl", "--jobs", "2")
     run.send_signal(signal.SIGINT)
     printed, complaints = run.communicate(timeout=300)

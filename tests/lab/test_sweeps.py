@@ -72,10 +72,14 @@ def test_a_sweep_that_changes_nothing_says_so(strategy):
 
 def test_an_audit_plays_the_same_deals_at_fast(tmp_path):
     (scene := tmp_path / "short.toml").write_text(SHORT)
-    ask = {"scene": scene, "options": {"die": False}, "alone": True}
-    found = sim3d.run("sushi-tower", ["middles", "random"], 12, 0, physics="statics", audit=10, **ask)
+    ask, out = {"scene": scene, "options": {"die": False}, "alone": True}, tmp_path / "run.jsonl"
+    found = sim3d.run("sushi-tower", ["middles", "random"], 12, 0, physics="statics", audit=10, out=out, **ask)
     (fine,) = sim3d.run("sushi-tower", ["middles", "random"], 10, 0, **ask)["settings"][0]["verdicts"]
     assert (found["audit"][0]["lead"], found["audit"][0]["outcome"]) == (fine["lead"], "held")
+    assert json.loads(sushi("report", out, "--json").stdout)["audit"] == found["audit"]
+    out.unlink()
+    sim3d.run("sushi-tower", ["sides", "random"], 1, 0, physics="statics", out=out, **ask)
+    assert json.loads(sushi("report", out, "--json").stdout)["audit"] == []
     with pytest.raises(sim3d.BadInput, match="statics"):
         sim3d.run("sushi-tower", ["middles", "random"], audit=1)
 

@@ -11,7 +11,7 @@ import sim3d
 from sim3d.bench.network import careful_pull
 from sim3d.bench.relay import Relay
 from sim3d.core.match import recording_of
-from sim3d.core.recording import read_recording
+from sim3d.core.recording import read_recording, unpack_recording
 from sim3d.core.registry import all_games
 from sim3d.host.messages import Company, Concede, Failed, Over, Play, Presence, Visit, YourMove
 from sim3d.host.network.guest import Guest
@@ -133,7 +133,8 @@ def test_a_silent_guest_loses_its_seat_to_a_bot_and_can_take_it_back():
     back = Guest(table.visit(), strategy=True)
     assert until(back, Company).seats[0] == ("Mute", Presence.HERE)
     back.send(Concede(0))
-    until(other, Over)
+    steps = unpack_recording(until(other, Over).recording).steps
+    assert {step.note for step in steps[:-1] if step.seat == 0} == {"A bot stood in."}
 
 
 def test_a_strategy_that_fails_forfeits_and_says_why(tmp_path):

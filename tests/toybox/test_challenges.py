@@ -113,6 +113,7 @@ def test_a_strategy_takes_one_headless(tmp_path):
     told = as_json("challenge", "Two Steps", "--players", mine, "--record", tmp_path)
     assert (told["solved"], told["score"], told["moves"]) == (True, 31, 3) and Path(told["recording"]).exists()
     assert as_json("challenge", "blind", "--players", "expert")["forfeit"] is None
+    assert "only at a tower" in sushi("challenge", "lean-out", "--players", "expert").stderr
 
 
 TOWER, PIECES = (
@@ -135,6 +136,8 @@ TOWER, PIECES = (
         ('title = "A"\ntopple = [1]', PIECES, "poke"),
         ('title = "A"\nheight_mm = 30\nfixed = 3', PIECES, "none to build with"),
         ('title = "A"\nheight_mm = -3', PIECES, "height_mm"),
+        ('title = "A"\nheight_mm = 10', PIECES, "met before"),
+        ('title = "A"\nbridge = [1, 1]', PIECES, "met before"),
     ],
 )
 def test_a_wrong_file_is_told_its_fault(tmp_path, goal, rest, cause):

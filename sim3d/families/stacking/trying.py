@@ -17,6 +17,10 @@ class Trying(StackingGame):
     def goal(self) -> Challenge:
         return challenge_of(self.setup.scene)
 
+    @property
+    def asks_nothing(self) -> bool:
+        return False
+
     def conclude(self, solved: bool, reason: str) -> None:
         self.end(Result(self.scores, (float(solved),), (), reason, self.begun))
 

@@ -1,12 +1,14 @@
 """A table's state as named arrays, for learning. docs/learning.md describes them."""
 
 import dataclasses
-import functools
 import inspect
 from typing import Any
 
+from sim3d.core.game import Setup
+from sim3d.core.owner import open_match
 from sim3d.families.table.card import DECK, Back, Card
 from sim3d.families.table.view import TableView
+from sim3d.system.recent import recent
 
 ROOM = 216  # numbers for one attribute: it divides evenly among one to four seats, and six
 UNSEEN, NOTHING = 19, -1
@@ -15,17 +17,19 @@ _BOOKKEEPING = {"clues", "order"}  # the engine's, for imagining
 
 def plain_table(view: TableView) -> dict[str, Any]:
     game = view.setup.game
-    return {name: _filled(view.state.get(name, getattr(game, name, None)), ROOM) for name in _attributes(game)}
+    return {name: _filled(view.state.get(name, getattr(game, name, None)), ROOM) for name in _attributes(view.setup)}
 
 
-@functools.cache
-def _attributes(game: type) -> list[str]:
-    """Those that the game's classes declare, by an annotation or a starting value, below the engine's own."""
+@recent
+def _attributes(setup: Setup) -> list[str]:
+    """Those that a deal sets, or that the game's classes declare, by an annotation or a starting value."""
+    game, dealt = setup.game, open_match(setup, 0).view(0)
+    assert isinstance(dealt, TableView)
     *own, engine = (each for each in game.__mro__ if hasattr(each, "game_family") or each.__name__ == "Game")
     notes = {name: note for each in (engine, *own[::-1]) for name, note in inspect.get_annotations(each).items()}
     values = (name for each in own for name, value in vars(each).items() if isinstance(value, _VALUES))
     fixed = {*inspect.get_annotations(engine), *vars(engine), *_BOOKKEEPING}
-    names = {name for name in (*notes, *values) if "ClassVar" not in str(notes.get(name))} - fixed
+    names = {name for name in (*notes, *values, *dealt.state) if "ClassVar" not in str(notes.get(name))} - fixed
     return sorted(name for name in names if name.islower() and not name.startswith("_"))
 
 

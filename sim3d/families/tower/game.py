@@ -47,10 +47,13 @@ HOUSE_RULES = """\
 - **House rule:** before you choose, you may tap pieces to feel which are loose. A tap is a real push, and can topple
   the tower. Bots get 12 taps a turn, and are to blame if three more tries do not get a piece out.
 - **House rule:** a piece that you have slid 5 mm is the one you must take, unless you push it back before you let go.
-- **House rule:** a piece that you drop loses the game. One that you let go of on top, but not in a free place there,
-  has not been stacked: take it up again, and set it straight.
+- **House rule:** dropping a piece counts as toppling the tower.
 - **House rule:** the tower has fallen when a piece that you are not holding drops by more than half a layer. It is on
   your head until everything has been still for half a second.
+"""
+ASKEW_RULE = """\
+- **House rule:** a piece that you let go of on top, but not in a free place there, has not been stacked: take it up
+  again, and set it straight.
 """
 
 TowerMove = Tap | Pull | Drag | Restack

@@ -24,6 +24,7 @@ from sim3d.physics.steering import Aim
 from sim3d.system.errors import BadInput
 
 MOST_WATCHERS = 16
+STOOD_IN = "A bot stood in."  # the note on each move that it makes
 FINISHED = "That game is over."
 _GLANCE_S = 0.2
 
@@ -143,7 +144,9 @@ class Gathering(Audience):
         """Until its guest joins again."""
         if seat in self.booking.tickets and self._presence(seat) is Presence.AWAY:
             self._given.add(seat)
-            self.clients[seat] = self.stand_in()
+            bot = self.stand_in()
+            assert bot
+            self.clients[seat] = lambda *asked: replace(bot(*asked), note=STOOD_IN)
             if not self._match:
                 players, self.booking.tickets[seat] = list(self.setup.players), ""
                 players[seat] = replace(players[seat], name=f"Bot {seat + 1}", person=False)
@@ -253,7 +256,9 @@ class Gathering(Audience):
         whole = recording_of(match)
         ours = set(party.seats) if party is not self._own else set(range(len(self.clients))) - set(self.booking.tickets)
         steps = (
-            step if step.seat in ours else replace(step, note="forfeit" * bool(step.note and step.move == CONCEDE))
+            step
+            if step.seat in ours or step.note == STOOD_IN
+            else replace(step, note="forfeit" * bool(step.note and step.move == CONCEDE))
             for step in whole.steps
         )
         return replace(whole, steps=tuple(steps))

@@ -23,7 +23,7 @@ from sim3d.host.network.asking import MOST_BYTES, Join, Thanks, as_asked
 from sim3d.host.network.booking import Ticket
 from sim3d.host.network.channel import PATIENCE_S, Channel, Garbled, Refusal, call, tidied
 from sim3d.host.network.door import QUIET, written
-from sim3d.host.network.gathering import FINISHED
+from sim3d.host.network.gathering import FINISHED, STOOD_IN
 from sim3d.host.recorder import Recorder
 from sim3d.host.wire import Reader
 from sim3d.system.errors import BadInput
@@ -168,7 +168,8 @@ class Guest:
         for step in recording.steps:
             seat = step.seat or 0
             made[seat] = made.get(seat, -1) + 1
-            steps.append(replace(step, note=self.notes.get((seat, made[seat]), one_line(step.note))))
+            own = self.notes.get((seat, made[seat])) if step.note != STOOD_IN else None
+            steps.append(replace(step, note=one_line(step.note) if own is None else own))
         recording = replace(recording, steps=tuple(steps))
         with contextlib.suppress(OSError):
             path = Recorder(f"{find_game(recording.opening.game or '').id}-visit-{self._ticket.number[:4]}").path
