@@ -32,7 +32,7 @@ def test_the_example_scene_shows_the_real_defaults():
 
 
 def test_the_example_drag_stacks_a_piece(small):
-    (text,) = re.findall(r"`(drag [^`]+)`", (PROJECT / "docs" / "strategies.md").read_text(encoding="utf-8"))
+    (text,) = re.findall(r"`(drag [^`]+!)`", (PROJECT / "docs" / "strategies.md").read_text(encoding="utf-8"))
     assert play(small(*["###"] * 6, pieces="tolerance_mm = 0.03"), text).spot == "b"
 
 

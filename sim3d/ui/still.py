@@ -108,12 +108,12 @@ class _Studio:
         self._open = None
 
 
-_studio = _Studio()
+studio = _Studio()
 
 
 def pile_picture(scene: Scene, pile: Pile, camera: Camera, frame: Frame | None = None) -> Pixels:
     """The pile, or the same pieces as they lie in `frame`."""
-    display, canvas, orbit = _studio.ready(camera)
+    display, canvas, orbit = studio.ready(camera)
     stage = Stage(display.world, scene, pile)
     stage.show(as_frame(pile.poses) if frame is None else frame)
     orbit.jump(_framing(corners_of(stage.frame, stage.sizes).reshape(-1, 3), orbit, camera))
@@ -124,7 +124,7 @@ def match_picture(match: Match, camera: Camera, seat: int | None = None) -> Pixe
     """It shows what the seat can see, and with none what an onlooker can."""
     game = game_of(match)
     viewer = NOBODY if seat is None else match.view(seat).seat
-    display, canvas, orbit = _studio.ready(camera)
+    display, canvas, orbit = studio.ready(camera)
     stage = presenter_of(type(game)).portray(display.world, canvas, orbit, game.seen_by, viewer, camera.aimed)
     if not stage:
         return pile_picture(game.setup.scene, game.pile, camera)

@@ -93,7 +93,7 @@ def steps_kept(path):
 
 
 def test_either_side_is_killed_and_goes_on(mine):
-    host, way = host_process("oinker", "--players", "guest,random", "--port", 0, "--seed", 2)
+    host, way = host_process("sushi-mahjong", "--players", "guest,random", "--port", 0, "--seed", 2)
     join = [*SUSHI, "join", way["address"], "--code", way["code"], "--json", "--as", f"{mine}:choose:pause=0.2"]
     guest, before = subprocess.Popen(join, stdout=subprocess.PIPE), []
     try:
@@ -116,7 +116,7 @@ def test_either_side_is_killed_and_goes_on(mine):
     finally:
         host.kill()
         guest.kill()
-    (row,) = sim3d.run("oinker", [mine, "random"], 1, 2, record=f"{mine}-games")["results"]
+    (row,) = sim3d.run("sushi-mahjong", [mine, "random"], 1, 2, record=f"{mine}-games")["results"]
     assert steps_kept(result["recording"]) == steps_kept(row["recording"])
 
 

@@ -53,7 +53,7 @@ def loosest(session, layers):
 
 def test_a_column_is_built_with_chopsticks_until_a_piece_is_set_off_its_edge(desk):
     session = desk.sit("you", game="chopstick-tower")
-    for number, (piece, y_mm) in enumerate(((12, 0), (15, 0), (18, 5), (21, 11.5)), 1):
+    for number, (piece, y_mm) in enumerate(((12, 0), (15, 0), (18, 5), (21, 12)), 1):
         my_turn(desk)
         desk.look("column-turn")
         desk.click(top_of(desk, piece))
@@ -61,7 +61,7 @@ def test_a_column_is_built_with_chopsticks_until_a_piece_is_set_off_its_edge(des
         set_down_at(desk, 0, y_mm, 12 * number, "column-carrying")
         if number < 4:
             desk.until(lambda number=number: session.match.view(0).scores == (number,))
-    assert "Click again" in desk.presenter.notice  # the last two have their centre at 8.25 mm, past the edge at 7.5
+    desk.until(lambda: "Click again" in desk.presenter.notice)  # the last two's centre is at 8.5 mm, the edge at 7.5
     desk.xdo("click", 1)
     to_the_end(desk, "column")
     assert (session.match.result.scores, session.match.result.reason) == ((3,), "You toppled the tower")
@@ -119,7 +119,7 @@ def test_packing_pieces_go_anywhere_at_any_angle_and_can_be_put_back(desk):
     desk.until(lambda: session.snapshot.spots[0].pose.at[1] < -0.09)
     desk.xdo("click", 1)
     assert "may not go there" in desk.presenter.notice
-    desk.key("escape")
+    desk.key("Escape")
     my_turn(desk)
     assert (session.match.result, session.match.view(0).scores) == (None, (1,))
     assert session.match.view(0).pieces[24].layer == 2

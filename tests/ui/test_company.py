@@ -81,8 +81,10 @@ def test_help_is_for_one_seat_is_marked_and_is_kept_with_the_game(desk):
 
 
 def test_settings_are_kept_and_help_is_on_a_key(desk):
+    about = "A first game of Sushi Tower, one step at a time"
+    assert about not in showing(desk)
     desk.key("h")
-    assert "Learn to play" in showing(desk)[-20:]
+    assert about in showing(desk)
     desk.look("menu-help")
     desk.key("Escape")
     for name in ("Settings", "3", "High"):

@@ -22,7 +22,7 @@ _OVERSHOOT = 1.65  # of a face's moment: friction comes on at once, and the towe
 _HOLDING = 1.1  # the other supports take more of the load as the piece leaves
 _GRIPS_FOR = {False: 0.65, True: 0.38}  # of its travel, lengthwise and sideways: after that it bears little
 _PUSHES_BACK = {False: (0.55, 0.3), True: (0.25, 0.75)}  # the slip and the tip at which a wary hand feels it drag
-_SURELY = 2.0  # times those: from there on, no wary pull got its piece out
+_SURELY = {False: 2.2, True: 3.5}  # times those. Of 350 wary pulls, none got its piece out past 1.9 and 3.2
 _HARMLESS = 0.2  # of slip or tip. No pull fell below 0.35
 _LOOSE = 0.01  # of a piece's weight
 
@@ -96,8 +96,8 @@ def _is_sideways(pile: Pile, piece: int, heading: float) -> bool:
 
 def surely_drags(scene: Scene, pile: Pile, piece: int, heading: float) -> bool:
     """So that a wary hand gives it up at once."""
-    strain = _strain(scene, flat_of(scene, pile), piece, heading)
-    return strain is not None and _dragging(strain, _is_sideways(pile, piece, heading)) > _SURELY
+    strain, sideways = _strain(scene, flat_of(scene, pile), piece, heading), _is_sideways(pile, piece, heading)
+    return strain is not None and _dragging(strain, sideways) > _SURELY[sideways]
 
 
 def fate_of_pull(scene: Scene, pile: Pile, piece: int, heading: float, speed: float, wary: bool) -> Fate:
