@@ -92,3 +92,9 @@ def test_the_example_tower_game_is_the_one_in_the_manual():
 def test_the_example_challenge_can_be_read(tmp_path):
     (path := tmp_path / "mine.toml").write_text(block("challenges.md", "toml"), encoding="utf-8")
     assert find_puzzle(str(path)).goal.overhang_mm == 19
+
+
+def test_every_test_that_is_listed_as_slow_exists():
+    for line in (PROJECT / "tests/slow.txt").read_text().splitlines()[1:]:
+        file, _, name = line.partition("::")
+        assert f"def {name}" in (PROJECT / "tests" / file).read_text(encoding="utf-8"), line

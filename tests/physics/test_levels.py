@@ -92,9 +92,9 @@ def test_fast_sees_a_fall_by_dragging_that_the_margins_do_not_show():
 @pytest.mark.parametrize("level", ["full", "statics"])
 def test_a_loaded_side_piece_drags_lengthwise_and_comes_out_with_a_flick_sideways(level):
     scene = {"tower": {"layers": ["###"] * 8}}
-    match = sim3d.start("sushi-tower", 1, 3, options={"die": False}, scene=scene, physics=level)
-    loads, sides = pile_of(match).loads, [piece for piece in match.view(0).pieces[6:18] if piece.slot.place != "b"]
-    slot = max(sides, key=lambda piece: loads[piece.number] / (9 - piece.slot.layer)).slot
+    match = sim3d.start("sushi-tower", 1, 2, options={"die": False}, scene=scene, physics=level)
+    loads, sides = pile_of(match).loads, [piece for piece in match.view(0).pieces[6:9] if piece.slot.place != "b"]
+    slot = max(sides, key=lambda piece: loads[piece.number]).slot
     assert play(match.copy(), f"pull {slot} forward at 40 mm/s to c").fell_s is not None
     play(match, f"pull {slot} sideways at 300 mm/s to c")
     assert match.view(0).scores == (1,)
