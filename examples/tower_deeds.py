@@ -1,5 +1,6 @@
 """Sushi Tower as train_tower.py learns it: what it sees of each slot, and three things that it may do there."""
 
+from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,20 +8,23 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from sim3d import rl
+from sim3d import Match, rl
 from sim3d.tower import Move, Pull, Slot, Tap, TowerView
 
 OPTIONS = {"die": False}
-LAYERS, FEATURES, DEEDS = 40, 13, 3
+LAYERS, FEATURES, DEEDS = 40, 14, 3
 SLOTS = [Slot(layer, place) for layer in range(1, LAYERS + 1) for place in "abc"]
 TRIES = 14  # one more that comes to nothing loses the game
-FALL, PLACED = -1.0, 0.01  # rewards, beside 1 for a win
+MEMORY = 60  # events
+FALL, PLACED = -1.0, 0.05  # rewards, beside 1 for a win
+ENDGAMES = 0.8  # the share of episodes that begin five turns before the end of an earlier game
 
 
 def features(view: Any) -> NDArray[np.float32]:
     """A row for each slot."""
     rows, layers = np.zeros((len(SLOTS), FEATURES), np.float32), view.layers
     single = [layer.count("#") == 1 for layer in layers]
+    lately = {tap.place: 2 * tap.loose - 1 for tap in view.events[-MEMORY:] if hasattr(tap, "loose")}  # the rival's too
     for piece in view.pieces[: len(SLOTS)]:
         if (slot := piece.slot).layer <= LAYERS:
             felt, beneath, above = view.felt(slot), single[: slot.layer - 1], len(layers) - slot.layer
@@ -41,6 +45,7 @@ def features(view: Any) -> NDArray[np.float32]:
                 view.tries / 12,
                 len(layers) / 30,
                 slot in view.let_go,
+                lately.get(str(slot), 0),
             )
     return rows
 
@@ -67,7 +72,7 @@ def mask_of(found: dict[int, Move]) -> NDArray[np.bool_]:
 
 
 class Deeds(gymnasium.Wrapper[Any, Any, Any, Any]):
-    """Our environment, with fewer actions, and a fall that hurts."""
+    """Our environment, with fewer actions, a fall that hurts, and much practice at the endgame."""
 
     def __init__(self) -> None:
         self.table = rl.solo_env(
@@ -76,6 +81,7 @@ class Deeds(gymnasium.Wrapper[Any, Any, Any, Any]):
         super().__init__(self.table)
         self.observation_space = gymnasium.spaces.Box(-9, 9, (len(SLOTS), FEATURES))
         self.action_space = gymnasium.spaces.Discrete(DEEDS * len(SLOTS))
+        self.endgames, self.turns, self.whole = deque[Match](maxlen=30), deque[Match](maxlen=5), True
 
     def action_masks(self) -> NDArray[np.bool_]:
         view: Any = self.table.match.view(0)
@@ -83,11 +89,19 @@ class Deeds(gymnasium.Wrapper[Any, Any, Any, Any]):
         return mask_of(self.found)
 
     def reset(self, **named: Any) -> Any:
+        if self.whole and self.turns:
+            self.endgames.append(self.turns[0])
+        self.whole = named.get("seed") is not None or not self.endgames or self.np_random.random() > ENDGAMES
+        if not self.whole:
+            named["options"] = {"match": self.endgames[self.np_random.integers(len(self.endgames))]}
         seen, info = self.table.reset(**named)
+        self.turns.clear()
         return seen["observation"], info
 
     def step(self, action: Any) -> Any:
         move = self.found[int(action)]
         seen, payoff, over, _, info = self.table.step(self.table.action_of(move))
         view: Any = self.table.match.view(0)
+        if not (over or view.tries):
+            self.turns.append(self.table.match.copy())
         return seen["observation"], (payoff or FALL) if over else PLACED * (not view.tries), over, False, info

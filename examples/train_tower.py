@@ -25,7 +25,7 @@ from tower_deeds import DEEDS, FEATURES, OPTIONS, SLOTS, Deeds, choices, feature
 import sim3d
 from sim3d.tower import Move, TowerView
 
-WIDTH, ROUNDS = 48, 4
+WIDTH = 48
 
 cloudpickle.register_pickle_by_value(tower_deeds)  # the learner is played in other processes
 
@@ -74,18 +74,14 @@ def as_strategy(actor: nn.Sequential) -> Any:
 
 def train(steps: int) -> Any:
     torch.set_num_threads(1)
-    settings = {"n_steps": 512, "batch_size": 256, "n_epochs": 4, "gamma": 0.97, "gae_lambda": 0.8}
-    model = MaskablePPO(Policy, DummyVecEnv([Deeds] * 4), 3e-3, policy_kwargs={"ortho_init": False}, seed=0, **settings)
-    for round_ in range(ROUNDS + 1):  # the first shows what it does untaught
-        if round_:
-            model.learn(steps // ROUNDS, reset_num_timesteps=False)
-        learner = as_strategy(model.policy.mlp_extractor.actor)
-        rows = sim3d.run("sushi-tower", [learner, "middles"], 20, 5_000, options=OPTIONS, physics="statics")["results"]
-        print(f"After {model.num_timesteps} steps it wins {sum(0 in row['winners'] for row in rows)} of 20", flush=True)
-    return learner
+    settings = {"n_steps": 512, "batch_size": 256, "n_epochs": 4, "gamma": 0.95, "gae_lambda": 0.7, "verbose": 1}
+    model = MaskablePPO(Policy, DummyVecEnv([Deeds] * 2), 3e-3, policy_kwargs={"ortho_init": False}, seed=0, **settings)
+    model.learn(steps)
+    return as_strategy(model.policy.mlp_extractor.actor)
 
 
 if __name__ == "__main__":
-    learnt = train(int(sys.argv[1]) if sys.argv[1:] else 40_000)
-    found = sim3d.run("sushi-tower", [learnt, "middles"], 100, 10_000, options=OPTIONS, jobs=2)
-    print(found["settings"][0]["verdicts"][0]["text"])
+    learnt = train(int(sys.argv[1]) if sys.argv[1:] else 60_000)
+    for level, games in (("statics", 400), ("fast", 40)):
+        found = sim3d.run("sushi-tower", [learnt, "middles"], games, 10_000, options=OPTIONS, physics=level, jobs=2)
+        print(f"At {level}:", found["settings"][0]["verdicts"][0]["text"], flush=True)

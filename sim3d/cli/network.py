@@ -117,6 +117,8 @@ def join(
         window.join(visit) if code else window.ask_the_way(address)
         window.run()
         return
+    if not as_json:
+        print(printable(f"Calling {address}. The result is printed when the game is over."), flush=True)
     visited = visit_with(visit, deputy, lambda news: print(f"sushi: {printable(news)}", file=sys.stderr))
     if not as_json:
         _print_result(visited.match)
@@ -139,7 +141,8 @@ def _stood_in(match: Match) -> list[int]:
 def _print_result(match: Match) -> None:
     if result := match.result:
         scores = (f"{game_of(match).name(seat)} {score}" for seat, score in enumerate(result.scores))
-        print(printable(f"{result.reason}. Scores: {', '.join(scores)}."))
+        winners = " and ".join(map(game_of(match).name, result.winners))
+        print(printable(f"{result.reason}. {f'{winners} won. ' * bool(winners)}Scores: {', '.join(scores)}."))
     for seat, count in enumerate(_stood_in(match)):
         if count:
             print(printable(f"A bot made {count} of the moves of {game_of(match).name(seat)}."))

@@ -147,6 +147,11 @@ class Game(ABC):
         return cls.scene
 
     @classmethod
+    def lay_table(cls, scene: Scene, seed: int) -> Pile:
+        """Its pieces, before they have settled."""
+        return lay_out(scene, seed)
+
+    @classmethod
     def set_table(cls, setup: Setup, seed: int) -> Self:
         """The game before anybody has been chosen to start, with its pieces laid out and at rest."""
         scene = setup.scene

@@ -114,8 +114,8 @@ class BuildingChallenge(Trying, HeapGame):
             self.missed(seat, before[move.piece], outcome)
         else:
             self.made += 1
-            self.tell(Handled(seat, Deed.PUT, before[move.piece].topping))
-            self.scores = (self._score(),)
+            self.say(seat, "set the {} down", before[move.piece].topping)
+            self.scores = (self._score() if self.goal.height_mm or self.goal.overhang_mm else 0,)
             self.next_turn()
 
     def _built(self, start: int) -> tuple[list[int], int]:
@@ -182,8 +182,9 @@ class BuildingChallenge(Trying, HeapGame):
             *["Join the marked pieces"] * bool(goal.bridge),
             *["Make the poke topple what is marked"] * bool(goal.topple),
         ]
+        met = not (goal.topple or any(self._shortfalls().values()))
         return {
-            "prompt": ". ".join(asked) + f" (moves left: {self.most_moves - self.made})",
+            "prompt": ". ".join(asked + ["Now test it"] * met) + f" (moves left: {self.most_moves - self.made})",
             "status": f"{self.made} placed",
             "notes": (goal.brief,),
             "marked": tuple(number - 1 for number in (*(goal.bridge or ()), *goal.topple)),

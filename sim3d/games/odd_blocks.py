@@ -13,7 +13,8 @@ from sim3d.families.heap.moves import Put, Steer
 from sim3d.families.stacking.events import Deed, Handled, Loss
 from sim3d.piles.geometry import MM, Pose
 from sim3d.piles.odd_box import odd_blocks
-from sim3d.piles.pile import Outcome, lay_out
+from sim3d.piles.pile import Outcome, Pile, lay_out
+from sim3d.piles.scene import Scene
 from sim3d.piles.sight import Sighting
 from sim3d.system.chance import stream
 from sim3d.system.errors import BadInput
@@ -38,14 +39,19 @@ Tall pieces score most, but are narrow. Broad and heavy ones are safest low down
 """
 
     @classmethod
-    def set_table(cls, setup: Setup, seed: int) -> Self:
+    def lay_table(cls, scene: Scene, seed: int) -> Pile:
         """A scene that gives its pieces no sizes of their own gives only their places."""
-        pile = lay_out(setup.scene, seed)
-        if pile.blocks:
-            return super().set_table(setup, seed)
-        blocks = odd_blocks(setup.scene, len(pile.poses), stream(seed, "box"))
+        if (pile := lay_out(scene, seed)).blocks:
+            return pile
+        blocks = odd_blocks(scene, len(pile.poses), stream(seed, "box"))
         poses = (Pose((*at[:2], block.size[2] / 2), turn) for (at, turn), block in zip(pile.poses, blocks, strict=True))
-        pile = replace(pile, blocks=blocks, thicknesses=tuple(block.size[2] for block in blocks), poses=tuple(poses))
+        return replace(pile, blocks=blocks, thicknesses=tuple(block.size[2] for block in blocks), poses=tuple(poses))
+
+    @classmethod
+    def set_table(cls, setup: Setup, seed: int) -> Self:
+        if lay_out(setup.scene, seed).blocks:
+            return super().set_table(setup, seed)
+        pile = cls.lay_table(setup.scene, seed)
         settled = setup.physics.settle(setup.scene, pile)
         if settled.fell_s is not None:
             raise BadInput("This game needs a scene whose pieces lie on the table, 75 mm apart or more.")

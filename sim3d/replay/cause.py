@@ -33,6 +33,9 @@ def find_cause(scene: Scene, before: Pile, outcome: Outcome, tap: bool = False) 
     if outcome.piece is None:
         return _left_alone(scene, before, frames)
     fall = _Fall(scene, before, frames, outcome.piece)
+    sunk = np.delete(as_frame(before.poses)[:, 2] - as_frame(outcome.poses)[:, 2], outcome.piece)
+    if outcome.dropped and not outcome.sticks and sunk.max(initial=0) < scene.size[2] / 2:
+        return fall.alone(None, True, False)  # whatever knocks the pile had before, it stands
     return fall.unmoving() if len(frames) < 2 else fall.cause(tap, outcome.dropped, bool(outcome.sticks))
 
 
@@ -144,7 +147,8 @@ class _Fall:
         """Only the piece itself fell."""
         if met and not dropped and (landed := self.landed(*met, self.frames[0])) is not None:
             how = f"the hand set {self.name} down with its middle past the edge of layer {met[1]}"
-            return Cause("tipped", met[1], met[0] / FRAMES_PER_S, how, weakest(self.scene, self.pile, landed))
+            joint = weakest(self.scene, self.pile, landed)
+            return Cause("tipped", met[1], met[0] / FRAMES_PER_S, how, joint if joint and joint.margin_mm < 1 else None)
         how = (
             f"{self.name} slipped from the chopsticks"
             if dropped and sticks

@@ -48,7 +48,7 @@ class FilmedMove:
 
     @property
     def caption(self) -> str:
-        return f"{self.mover} {self.events[0]}" if self.events else self.mover or "Left alone"
+        return f"{self.mover} {self.events[0]}" if self.events else self.mover or "With no players"
 
     def frame_at(self, seconds: float) -> Frame:
         return frame_of(self.film, seconds - self.start_s)

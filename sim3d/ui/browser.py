@@ -23,7 +23,8 @@ _SEARCH_S = 0.05  # in each frame: years of games are read as they are needed, w
 
 
 class Browser:
-    def __init__(self, app: App, close: Callable[[], object]) -> None:
+    def __init__(self, app: App, close: Callable[[], object], come_back: Callable[[], None]) -> None:
+        self._come_back = come_back
         self._app, self._close, self._kept = app, close, kept_games()
         self._page, self._words, self.problem = 0, "", ""
         self.found: list[Kept] = []
@@ -54,7 +55,7 @@ class Browser:
             if play_on:
                 self._app.resume(Continue(str(kept.path)))
             else:
-                self._app.replay(read_replay(kept.path), self._app.menu)
+                self._app.replay(read_replay(kept.path), self._come_back)
         except BadInput as error:
             self.problem = str(error).removeprefix(f"{kept.path}: ")
 

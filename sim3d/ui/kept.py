@@ -62,7 +62,8 @@ class Kept:
         return f"{when.day} {when:%b %Y, %H:%M}"
 
     def fits(self, words: str) -> bool:
-        said = f"{self.summary.title} {self.summary.outcome} {self.summary.scores} {self.when}".casefold()
+        month = f"{datetime.datetime.fromtimestamp(self.stamp):%B}"
+        said = f"{self.summary.title} {self.summary.outcome} {self.summary.scores} {self.when} {month}".casefold()
         return all(word in said for word in words.casefold().split())
 
     def delete(self) -> None:

@@ -95,10 +95,11 @@ def draw_controls(canvas: Canvas, controls: Sequence[tuple[str, str]], close: Ca
 
 
 def draw_choices(canvas: Canvas, title: str, choices: Sequence[Choice], note: str = "") -> None:
-    """The first choice is the harmless one."""
+    """The first choice is the harmless one. If it only goes back, it comes last."""
     lines = len(canvas.wrap(note, 15, 312)) if note else 0
     box = sheet(canvas, 360, 92 + 52 * len(choices) + 22 * lines, choices[0][1])
     canvas.text(title, box.middle[0], box.y + 38, 22, palette.GOLD, 0.5)
     y = canvas.paragraph(note, box.x + 24, box.y + 76, 15, 312) if note else box.y + 72
-    for row, (label, click) in enumerate(choices):
-        canvas.button(label, Box(box.x + 24, y + 52 * row, 312, 44), click, lit=row == 0)
+    back = choices[0][0] == "Back"
+    for row, (label, click) in enumerate([*choices[back:], *choices[:back]]):
+        canvas.button(label, Box(box.x + 24, y + 52 * row, 312, 44), click, lit=not (row or back))

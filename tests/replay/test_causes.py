@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 
 import sim3d
@@ -7,7 +8,10 @@ from sim3d.bench import causes
 from sim3d.bench.staged import tower
 from sim3d.core.match import recording_of
 from sim3d.physics.levels import find_level
+from sim3d.piles.film import Film, as_frame, as_poses
+from sim3d.piles.pile import Outcome, lay_out
 from sim3d.piles.scene_file import parse_scene
+from sim3d.replay.cause import find_cause
 from sim3d.replay.idle import leave_alone
 from sim3d.replay.noises import noises
 from sim3d.replay.opening import replay_of
@@ -69,3 +73,11 @@ def test_a_pull_rubs_and_then_clicks_as_it_is_set_down(small):
     outcome = play(small(), "pull 2b forward to b")
     names = [noise.name for noise in noises(outcome.film.unpack(), outcome.piece)]
     assert (names[0], names[-1]) == ("slide", "click")
+
+
+def test_a_piece_that_is_dropped_beside_a_tower_which_it_had_jogged_is_said_to_be_dropped():
+    pile = lay_out(scene := tower(["###"] * 5), 0)
+    frames = np.repeat(as_frame(pile.poses)[None], 4, axis=0)
+    frames[1:, 7, 0], frames[2:, 9:, 1], frames[3, 7, 2] = 0.08, frames[0, 9:, 1] + 0.005, 0.006
+    outcome = Outcome(as_poses(frames[-1]), Film.of(frames), (), 7, fell_s=3 / 60, dropped=True)
+    assert find_cause(scene, pile, outcome).kind == "dropped"

@@ -10,13 +10,15 @@ from sim3d.toybox import records
 from sim3d.ui.screens.ending import EndScreen
 
 
-def lay(desk, piece, x_mm, y_mm, z_mm):
+def lay(desk, piece, x_mm, y_mm, z_mm, crossed=False):
     desk.until(lambda: desk.ready)
     desk.settle()
     stage, orbit = desk.stage, desk.window.orbit
     desk.click(orbit.project(stage.frame[piece, :3] + (0, 0, stage.sizes[piece, 2] / 2)))
     showing, place = desk.presenter.showing, np.array([x_mm, y_mm, z_mm]) / 1000
     desk.until(lambda: showing.snapshot and showing.snapshot.phase.name == "HOVERING")
+    if crossed:
+        desk.key("x")
     desk.glide(orbit.project(place))
     desk.until(lambda: showing.snapshot.spots[0].pose.at[:2] == pytest.approx(place[:2], abs=7e-4))
     desk.look("challenge-placing")
@@ -44,6 +46,17 @@ def test_a_challenge_is_solved_by_pointer_and_its_record_kept(desk):
     desk.push("Lean out")
     desk.push("Your best")
     assert desk.screen.playback.recording.steps[-1].move == "done"
+
+
+def test_a_bridge_is_closed_by_pointing_at_its_gap(desk):
+    for name in ("Challenges", "Footbridge", "Play"):
+        desk.push(name)
+    for piece, x_mm, z_mm in ((2, -38, 24), (3, 38, 24), (4, 0, 36)):
+        lay(desk, piece, x_mm, 0, z_mm, crossed=True)
+    desk.sharp("challenge-bridge")
+    desk.push("Test it")
+    desk.until(lambda: isinstance(desk.screen, EndScreen))
+    assert desk.screen.headline == "Solved!"
 
 
 @pytest.mark.parametrize("title", ["Shift the load", "Round the corner", "The shake", "Tower of the day"])

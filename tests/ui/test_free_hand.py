@@ -65,3 +65,22 @@ def test_a_thrashed_piece_brings_the_tower_down_and_the_cause_can_be_put_away(de
     assert any("fell because" in line for line in showing(desk))
     desk.push("Hide")
     assert not any("fell because" in line for line in showing(desk))
+
+
+def test_a_click_that_just_misses_a_ghost_is_warned_of_and_the_next_drops_the_piece(desk, scene_file):
+    session = desk.sit(scene=scene_file(*TOWER), free=True)
+    drawn_out(desk, 13)
+    desk.glide((desk.window.pointer.at[0], desk.ghost("b")[1] - 50), 20)
+    desk.until(lambda: desk.presenter.fingers.carriage.above)
+    desk.frames(30)
+    desk.settle()
+    orbit, top = desk.window.orbit, np.array(session.snapshot.spots[0].pose.at)
+    desk.glide(orbit.project(top * (0, 0, 1) + orbit.axes[0] * 0.048))
+    desk.frames(30)
+    desk.xdo("click", 1)
+    desk.until(lambda: "Click again" in desk.presenter.notice)
+    desk.look("free-missed")
+    assert desk.presenter.fingers.phase is Phase.HOVERING
+    desk.xdo("click", 1)
+    desk.until(lambda: isinstance(desk.screen, EndScreen))
+    assert session.match.result.reason == "You dropped a piece"

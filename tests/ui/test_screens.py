@@ -57,7 +57,7 @@ def test_from_the_menu_through_the_seats_to_a_conceded_game_and_its_replay(desk)
     desk.look("recent")
     desk.push("Recent 1")
     desk.push("Close")
-    assert isinstance(desk.screen, MenuScreen)
+    assert isinstance(desk.screen, MenuScreen) and desk.screen.browser
 
 
 def test_the_replay_pauses_scrubs_changes_speed_and_frees_the_camera(desk):

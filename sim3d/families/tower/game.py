@@ -228,7 +228,8 @@ class TowerGame(StackingGame):
         self.tries += 1
         if outcome.fell_s is not None:
             self.tell_of(seat, Deed.TAPPED if isinstance(move, Tap) else Deed.PULLED, piece, slot)
-            self.lose(seat, Loss.DROPPED if outcome.dropped else Loss.TOPPLED)
+            alone = isinstance(move, Drag) and move.free and self._stands_but_for(piece)
+            self.lose(seat, Loss.DROPPED if outcome.dropped or alone else Loss.TOPPLED)
         elif outcome.spot:
             if outcome.spot != "aside":
                 self.stack = self.stack.topped(outcome.spot, piece)
@@ -246,6 +247,10 @@ class TowerGame(StackingGame):
                 self.committed = slot
             if self.tries >= MAX_TRIES and not self.setup.players[seat].person:
                 self.lose(seat, f"reached the cap of {MAX_TRIES} tries without stacking a piece")
+
+    def _stands_but_for(self, piece: int) -> bool:
+        poses = enumerate(zip(self.turn_began.poses, self.pile.poses, strict=True))
+        return all(was.at[2] - now.at[2] < self.setup.scene.size[2] / 2 for p, (was, now) in poses if p != piece)
 
     # What the players know
 

@@ -160,7 +160,7 @@ class Canvas:
         hovered = self.hovering(box)
         fills = (palette.RED, palette.RED_HOVERED) if lit else (palette.BUTTON, palette.BUTTON_HOVERED)
         self.slab(box, fills[hovered], 8, palette.CREAM if lit else None)
-        self.text(label, *box.middle, size, palette.CREAM, 0.5, box.width - 10)
+        self.text(label, *box.middle, size, palette.CREAM, 0.5, box.width - min(10, box.width / 14))
         self.controls.append(Control(name or label, box, click))
 
     def _pixels(self, points: float) -> int:

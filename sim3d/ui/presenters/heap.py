@@ -3,11 +3,11 @@
 import math
 from dataclasses import replace
 
-from sim3d.physics.steering import BACK, Aim, Outlook, Phase
+from sim3d.physics.steering import BACK, Aim, Outlook, Phase, Spot
 from sim3d.piles.film import as_frame, axes_of
 from sim3d.piles.footprints import is_uncovered
 from sim3d.piles.geometry import MM
-from sim3d.ui.gfx.boxes import Hit, pick
+from sim3d.ui.gfx.boxes import Hit, corners_of, pick
 from sim3d.ui.gfx.orbit import Pixel
 from sim3d.ui.gfx.pointer import Input, Key
 from sim3d.ui.presenters.pile.fingers import Fingers
@@ -18,7 +18,7 @@ from sim3d.ui.sheets import CAMERA_CONTROLS, GAME_CONTROLS
 CONTROLS = (
     ("Click or drag a piece", "Pick it up. With chopsticks, they grip where you press"),
     ("Drag a covered piece", "Slide it out, lengthwise or sideways"),
-    ("Wheel, Q, E", "Turn the piece in your hand"),
+    ("Wheel, Q, E; X", "Turn the piece in your hand; turn it a quarter"),
     ("Release or click", "Set it down on its ghost. Green will rest, gold only just, and red will not"),
     ("Esc, or click where it lay", "Put it back"),
     ("1, 2, 3", "With chopsticks: a light, firm or hard pinch"),
@@ -95,7 +95,20 @@ class HeapPresenter(StackingPresenter):
             return super()._hint()
         spot = self.showing.snapshot.spots[0] if self.showing.snapshot else None
         words = "Click to put it back" if spot and spot.name == BACK else _OUTLOOKS[spot.outlook] if spot else ""
-        return f"{words}     Wheel, Q, E: turn     Esc: put it back"
+        if spot and spot.outlook is Outlook.REFUSED and not spot.on:
+            words = "It may not go on the table, or against another piece"
+        elif spot and spot.name != BACK and (goal := self.setup.scene.challenge) and goal.overhang_mm:
+            words += f". It reaches out {self._reach_mm(spot):.1f} mm"
+        return f"{words}     Wheel, Q, E: turn     X: cross     Esc: put it back"
+
+    def _reach_mm(self, spot: Spot) -> float:
+        assert self.showing.snapshot
+        frame, sizes = (
+            as_frame([self.showing.pile.poses[0], spot.pose]),
+            self.stage.sizes[[0, self.showing.snapshot.piece]],
+        )
+        base, ghost = corners_of(frame, sizes)[:, :, 0].max(axis=1)
+        return max(float(ghost - base) / MM, 0.0)
 
     def _invitation(self) -> str:
         return "Click or drag a piece to pick it up     Drag elsewhere: orbit     Wheel: zoom"

@@ -87,7 +87,7 @@ def draw_stirs(canvas: Canvas, y: float, build: Build, orbit: Orbit, edit: Calla
             canvas.button(label, _cell(y + 14, place, 3, 30), click, lit, 13, f"{title} {_strength(stir):g}")
         y += 62
     if stirs:
-        canvas.button("No pokes, shakes or tilts", _cell(y + 6, 0, 1), partial(edit, build.stirred(())), size=13)
+        canvas.button("Clear pokes, shakes, tilts", _cell(y + 6, 0, 1), partial(edit, build.stirred(())), size=13)
 
 
 def _strength(stir: Poke | Shake | Tilt) -> float:

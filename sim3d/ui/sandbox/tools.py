@@ -29,7 +29,7 @@ class Tool(enum.Enum):
     ROW = "Copy row", "Click a piece of the row"
     LAYER = "Copy layer", "Click a piece of the layer"
     DOMINOES = "Dominoes", "Draw a line or a curve on the table     Shift: straight"
-    POKE = "Poke", "Click where a finger is to push, once time runs"
+    POKE = "Poke", "Click the side that a finger is to push, once time runs. Orbit to reach the far side"
 
 
 class Tools:

@@ -36,6 +36,14 @@ class MenuScreen(Screen):
         self._page, self._per_page = 0, len(self._games)
         self.browser: Browser | None = None
         self._latest = next((kept for kept in kept_games()[:LOOKED_AT] if kept.summary.unfinished), None)
+        self._show_off()
+
+    def _come_back(self) -> None:
+        self._show_off()
+        self.app.show(self)
+
+    def _show_off(self) -> None:
+        app = self.app
         show_off(app, our_scene("tower"), _LEFT / 2 / app.canvas.width - 0.5)
         app.orbit.jump(replace(app.orbit.goal, distance=app.orbit.goal.distance * 1.58, z=app.orbit.goal.z * 1.3))
 
@@ -77,7 +85,7 @@ class MenuScreen(Screen):
         self._page = games.index(self.suggested) // self._per_page
 
     def _browse(self, shown: bool) -> None:
-        self.browser = Browser(self.app, partial(self._browse, False)) if shown else None
+        self.browser = Browser(self.app, partial(self._browse, False), self._come_back) if shown else None
         self._latest = self._latest if self._latest and self._latest.path.exists() else None
 
     def _build(self) -> None:

@@ -204,7 +204,8 @@ class SandboxScreen(Screen):
             about = (
                 f"At {x:.1f}, {y:.1f} mm, turned {tools.shown.scene.piece[piece].turn_deg[2] % 360:.0f}\N{DEGREE SIGN}."
             )
-            about += f" It bears {reading.loads[piece]:.1f}." if reading and reading.loads and tools.pointed else ""
+            if reading and reading.loads and tools.pointed:
+                about += f" It bears {reading.loads[piece]:.1f} pieces' weight."
         elif pieces:
             about = f"{len(pieces)} pieces."
         panels.draw_verdict(canvas, *panels.verdict_of(reading, tools.shown.scene), about)
@@ -217,7 +218,7 @@ class SandboxScreen(Screen):
         if running.over and reel:
             verdict = ("It fell", palette.ALARM, reel.account.text) if reel.fall else ("It stood", palette.GREEN)
             panels.draw_verdict(canvas, *verdict, running.fault)
-            choices.insert(1, ("Replay", self._replay))
+            choices.insert(0, ("Replay", self._replay))  # where Hold was, and as harmless
         else:
             panels.draw_verdict(canvas, f"{running.seconds:.1f} s", palette.CREAM)
             choices.insert(0, ("Hold" if running.playing else "Go on", self._toggle))

@@ -97,7 +97,7 @@ class SeatScreen(Screen):
         if not self._undrawable and any(seat.helped for seat in self._seats):
             question = f"House rule: a child's seat is helped with {presenter_of(game).aids} and undo."
         elif not self._undrawable and any(seat.guest for seat in self._seats):
-            question = "A guest plays from their own computer. You will be shown an address and a code for them."
+            question = "A guest joins from their own computer, with the address and code that you get."
         canvas.text(question, x, box.y + 86, 16, palette.ALARM if self._undrawable else palette.MUTED, fit=690)
         y = box.y + 110
         for index, seat in enumerate(self.seats):
@@ -148,10 +148,11 @@ class SeatScreen(Screen):
             click = partial(self._seat, index, stranger)
             canvas.button(short_name(stranger).capitalize(), Box(x + 524, y, 122, 42), click, seat.bot == stranger, 14)
         if not (seat.bot or seat.guest) and self._game.game_family.undo:
-            aids = [("Undo", self._allow_undo, seat.undo), ("Child", self._help, seat.helped)]
+            aids = [("Undo", self._allow_undo, seat.undo)] * (not any(other.guest for other in self._seats))
+            aids += [("Child", self._help, seat.helped)]
             aids += [("Steady", self._steady, seat.steady or seat.helped)] * presenter_of(self._game).hands
             for place, (label, change, chosen) in enumerate(aids):
-                button = Box(x + 526 + place * 49, y + 4, 46 + 8 * (place == 2), 34)
+                button = Box(x + 526 + place * 49, y + 4, 46 + 8 * (label == "Steady"), 34)
                 canvas.button(label, button, partial(change, index), chosen, 12, f"{label} {number}")
         if len(self._seats) > self._game.seats[0]:
             cross = "\N{MULTIPLICATION SIGN}"

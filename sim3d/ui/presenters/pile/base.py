@@ -22,9 +22,9 @@ from sim3d.ui.presenters.presenter import Presenter
 from sim3d.ui.session import Session
 
 
-def show_off(app: App, scene: Scene, shift: float) -> None:
+def show_off(app: App, scene: Scene, shift: float, pile: Pile | None = None) -> None:
     """A pile that is only there to be looked at, beside a panel."""
-    stage = app.set_scenery(Stage(app.display.world, scene, lay_out(scene, 5)))
+    stage = app.set_scenery(Stage(app.display.world, scene, pile or lay_out(scene, 5)))
     like = Viewpoint() if stage.height > stage.radius else Viewpoint(pitch=0.6)
     app.orbit.goal = replace(framing(stage.height, stage.radius, like), shift=shift)
 
@@ -43,12 +43,12 @@ class PilePresenter(Presenter):
 
     @classmethod
     def preview(cls, app: App, setup: Setup, shift: float) -> None:
-        show_off(app, setup.scene, shift)
+        show_off(app, setup.scene, shift, setup.game.lay_table(setup.scene, 5))
 
     @classmethod
     def paint_game(cls, image: Image.Image, game: type[Game]) -> None:
         scene = game.set_up(None, {}, None, find_level(None)).scene
-        pile = lay_out(scene, 5)
+        pile = game.lay_table(scene, 5)
         _paint_pile(image, scene, pile, as_frame(pile.poses))
 
     @classmethod
@@ -64,11 +64,11 @@ def _paint_pile(image: Image.Image, scene: Scene, pile: Pile, frame: Frame) -> N
     draw.rectangle((0, 0, *image.size), "#c99a62")
     if not len(frame):
         return
-    low, high = np.percentile(frame[:, :3], (3, 100), axis=0)
+    corners, axes = corners_of(frame, sizes := sizes_of(scene, pile)), axes_of(frame)
+    low, high = np.percentile(corners.reshape(-1, 3), (2, 100), axis=0)
     x, y, z = ((low + high) / 2).tolist()
     orbit.size = image.size
-    orbit.jump(Viewpoint(x, y, z, 2.7 * max(high[2] + 0.03, 0.6 * math.dist(low, high)), pitch=0.4))
-    corners, axes = corners_of(frame, sizes := sizes_of(scene, pile)), axes_of(frame)
+    orbit.jump(Viewpoint(x, y, z, 2.7 * max(high[2] + 0.03, 0.7 * math.dist(low, high)), pitch=0.4))
     for piece in np.argsort(-np.linalg.norm(frame[:, :3] - orbit.eye, axis=1) + frame[:, 2]).tolist():
         portrait = np.asarray(portrait_of(scene.topping_of(pile.toppings[piece]).name), float)[:44].reshape(-1, 4)
         colour = tuple(np.average(portrait[:, :3], axis=0, weights=portrait[:, 3] + 1e-9).astype(int).tolist())

@@ -189,6 +189,8 @@ class Fingers(ABC):
             self.turn_deg += WHEEL_TURN_DEG * event.notches
         elif isinstance(event, Key) and event.name in ("q", "e"):
             self.turn_deg += KEY_TURN_DEG * (1 if event.name == "q" else -1)
+        elif event == Key("x"):
+            self.turn_deg += 90
         elif isinstance(event, Pressed) and event.button == "left" and hovering and self._may_press(event.at):
             self._down = self._clicked = True
         elif isinstance(event, Released) and event.button == "left" and self._down:

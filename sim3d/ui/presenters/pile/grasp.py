@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sim3d.physics.steering import FREE_HEADROOM, Aim, Spot, spot_under
-from sim3d.piles.film import Frame, axes_of
+from sim3d.piles.film import Frame, as_frame, axes_of
+from sim3d.piles.footprints import gaps
 from sim3d.piles.geometry import MM, Vector, add, towards
 from sim3d.ui.gfx.boxes import Hit, pick
 from sim3d.ui.gfx.orbit import Array, Orbit, Pixel
@@ -85,11 +86,19 @@ def choose_rail(
     return max(choices, key=lambda choice: choice[0])[1]
 
 
+def _among_ghosts(spots: tuple[Spot, ...], size: Vector, orbit: Orbit, pointer: Pixel) -> list[float]:
+    """What the pointer shows at the height of their tops. The side of a ghost stands for the top of it."""
+    hit = pick(as_frame([spot.pose for spot in spots]), size, orbit.eye, orbit.ray(pointer))
+    level = spots[0].pose.at[2] + size[2] / 2
+    x, y, _ = (hit.point - hit.normal * size[1] / 2 if hit else orbit.on_level(pointer, level)).tolist()
+    return [x, y, level]
+
+
 def hover_aim(
     spots: tuple[Spot, ...], size: Vector, orbit: Orbit, pointer: Pixel, turn_deg: float, release: bool = False
 ) -> Aim:
     """Above whatever the pointer shows at the height of the ghosts' tops, and drawn to a ghost that is near."""
-    x, y, z = orbit.on_level(pointer, spots[0].pose.at[2] + size[2] / 2).tolist()
+    x, y, z = _among_ghosts(spots, size, orbit, pointer)
     if spot := spot_under(spots, (x, y, z), spots[0].pose.yaw, size):
         along = spot.pose.to_local((x, y, z))[0]
         beyond = math.copysign(max(0.0, abs(along) - _SQUARE_WITHIN * size[0]), along)
@@ -102,8 +111,23 @@ def surface_aim(frame: Frame, sizes: Array, held: int, orbit: Orbit, pointer: Pi
     """Over whatever the pointer shows. The side of a piece stands for the top of it, just inside that edge."""
     others = np.arange(len(frame)) != held
     hit = pick(frame[others], sizes[others], orbit.eye, orbit.ray(pointer))
-    at = hit.point - hit.normal * sizes[others][hit.piece].min() / 3 if hit else orbit.on_level(pointer, 0.0)
+    if hit:
+        at = hit.point - hit.normal * sizes[others][hit.piece].min() / 3
+    else:
+        at = _across_a_gap(frame, sizes, held, orbit, pointer)
     return _aim(at[0], at[1], turn_deg, False)
+
+
+def _across_a_gap(frame: Frame, sizes: Array, held: int, orbit: Orbit, pointer: Pixel) -> Array:
+    """The pointer shows the table, unless on the way it passes between two tops that the piece would span."""
+    tops, row = frame[:, 2] + sizes[:, 2] / 2, frame[[held]]
+    raised = (np.arange(len(frame)) != held) & (frame[:, 2] > sizes[:, 2] / 2 + MM)
+    for height in np.unique(tops[raised].round(3))[::-1].tolist():
+        row[0, :3], level = orbit.on_level(pointer, height), raised & (np.abs(tops - height) < MM)
+        under = frame[level][gaps(row, frame[level], sizes[held], sizes[level])[0] < 0, :2] - row[0, :2]
+        if (under @ under.T < 0).any():
+            return np.asarray(row[0, :3])
+    return orbit.on_level(pointer, 0.0)
 
 
 def _aim(x: float, y: float, turn_deg: float, release: bool, z: float | None = None) -> Aim:
@@ -129,7 +153,7 @@ class Carriage:
         orbit, hover = self._orbit, top + FREE_HEADROOM + size[2] / 2
         self.above |= self._rising and at[2] > hover - FREE_HEADROOM / 2
         if self.above:
-            x, y, z = orbit.on_level(pointer, spots[0].pose.at[2] + size[2] / 2).tolist()
+            x, y, z = _among_ghosts(spots, size, orbit, pointer)
             along, across = (np.abs([spot.pose.to_local((x, y, z))[axis] for spot in spots]) for axis in (0, 1))
             if ((along < size[0] * 0.6) & (across < size[1] * 0.6)).any():
                 return replace(hover_aim(spots, size, orbit, pointer, turn_deg), z_mm=round(hover / MM, 1))

@@ -240,7 +240,7 @@ class StackingPresenter(PilePresenter):
             die, prompt = None, "Rolling the die…"
         elif self._rolls and self._rolls[0].again:
             die, prompt = self._rolls[0].face, f"No {self._rolls[0].face} to be had: roll again"
-        elif self.fingers.phase is Phase.HOVERING:
+        elif self.fingers.phase is Phase.HOVERING and not layout.closing:  # what is being built stays in sight
             prompt = self.placing
         elif self._openings:
             mover, prompt = self._openings[0].seat, "Is there wasabi in it?"

@@ -4,6 +4,8 @@ import math
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from sim3d.core.moves import Guided
 from sim3d.families.tower.moves import Drag
 from sim3d.physics.steering import Aim, Phase, spot_under
@@ -34,6 +36,7 @@ CONTROLS = (
 class TowerFingers(Fingers):
     covered = "No more tapping: drag the piece out."
     carriage: Carriage | None = None  # while a free hand carries
+    _missed: Carriage | None = None  # the carry in which a click has just missed a ghost
 
     def _by_hand(self, drag: Guided) -> Guided:
         assert isinstance(drag, Drag)
@@ -63,11 +66,25 @@ class TowerFingers(Fingers):
         point = (aim.x_mm * MM, aim.y_mm * MM, spots[0].pose.at[2])
         return spot_under(spots, point, spots[0].pose.yaw + math.radians(turn_deg), self._stage.size) is not None
 
+    def _just_misses(self, at: Pixel) -> bool:
+        """From the side, a piece in front of the top looks as if it were over it."""
+        if not (self.carriage and (snapshot := self._showing.snapshot)):
+            return False
+        aim, (length, width, _) = self._hover_aim(at), self._stage.size
+        offsets = [spot.pose.to_local((aim.x_mm * MM, aim.y_mm * MM, 0.0)) for spot in snapshot.spots]
+        on = self.carriage.above and any(abs(x) < 0.6 * length and abs(y) < 0.6 * width for x, y, _ in offsets)
+        top = np.mean([spot.pose.at for spot in snapshot.spots], axis=0)
+        pixel, beside = self._orbit.project(np.array([top, top + self._orbit.axes[0] * 1.2 * length]))
+        return not on and math.dist(at, pixel) < math.dist(pixel, beside)
+
     def _may_press(self, at: Pixel) -> bool:
         return self.free or self._on_ghost(at)
 
     def _set_down(self, at: Pixel, clicked: bool) -> None:
-        if clicked if self.free else self._on_ghost(at, self.turn_deg):
+        if clicked and self.carriage is not self._missed and self._just_misses(at):
+            self._missed = self.carriage
+            self._say("It is not over a ghost. Click again to let go all the same.")
+        elif clicked if self.free else self._on_ghost(at, self.turn_deg):
             self._steer(replace(self._hover_aim(at), release=True))
         elif not self.free and self._on_ghost(at):
             self._say("Turn the piece to lie along the ghost: wheel, Q or E.")
@@ -104,7 +121,8 @@ class TowerPresenter(StackingPresenter):
             return super()._hint()
         if not carriage.above:
             return "Lift it up beside the tower, without hurrying     A click here would drop it"
-        return f"{'Click to set it down' if snapshot.over else 'Move it over a ghost'}     Wheel, Q, E: turn"
+        words = "Click to set it down" if snapshot.over else "Move it over a ghost. Here it would drop"
+        return f"{words}     Wheel, Q, E: turn"
 
     def _invitation(self) -> str:
         if self.showing.safe:
