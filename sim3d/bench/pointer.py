@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from statistics import median
 
 import numpy as np
@@ -32,6 +32,11 @@ MOST_TURNS = 20  # of a scripted game
 
 def position(seed: int, turns: int | None = None) -> Match:
     """After the expert has played some turns, up to 30, for a person."""
+    return _position(seed, turns).copy()
+
+
+@cache
+def _position(seed: int, turns: int | None) -> Match:
     match = sim3d.start("sushi-tower", [Player("You")], seed, options={"die": False})
     expert, wanted = make_bot(game_of(match).setup.game, "expert"), 7 * seed % 31 if turns is None else turns
     while match.view(0).turns.begun <= wanted:
