@@ -75,8 +75,9 @@ def test_the_examples_environment_tells_a_careful_policy_from_chance():
         while not over:
             legal = np.flatnonzero(env.action_masks())
             loose = [a for a in legal if a % 3 == 1 and seen[a // 3, 9] >= 1]
-            wanted = loose or [a for a in legal if a % 3 == 0] or [a for a in legal if a % 3 == 2]
-            seen, _, over, _, info = env.step(rng.choice(wanted if careful else legal[legal % 3 == 2]))
+            taps, eased, flicks = ([a for a in legal if a % 3 == deed] for deed in range(3))
+            wanted = loose or taps or eased or flicks
+            seen, _, over, _, info = env.step(rng.choice(wanted if careful else flicks))
         return info["turns"]
 
     assert sum(turns(True, seed) for seed in range(4)) > 2 * sum(turns(False, seed) for seed in range(4))
