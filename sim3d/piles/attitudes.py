@@ -27,7 +27,7 @@ def laid_flat(frame: Frame, sizes: NDArray[np.float64]) -> tuple[Frame, NDArray[
     heights = axes_of(frame)[:, :, 2]
     ups = np.concatenate([heights, -heights], axis=1).argmax(axis=1)
     attitudes = {piece: _TURNS[ups[piece]] for piece in np.flatnonzero(ups != _TOPPING_UP).tolist()}
-    return _turned(frame, attitudes), np.take_along_axis(sizes, _SIDES[ups], 1), attitudes
+    return _turned(frame, attitudes), np.take_along_axis(sizes, _SIDES[ups], 1) if attitudes else sizes, attitudes
 
 
 def as_they_stood(frame: Frame, attitudes: Attitudes) -> Frame:

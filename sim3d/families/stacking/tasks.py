@@ -109,7 +109,9 @@ class Carry(Handling):
         if not after or (stands := self.stands_without(given, after)) is None:
             return None
         speed = min(self.speed, POKING_SPEED) if self.pinch else self.speed
-        if (fate := fate_of_pull(scene, pile, self.piece, self.heading, speed, self.wary)) is Fate.PUSHED_BACK:
+        doomed = not stands and not self.wary
+        fate = Fate.FALLS if doomed else fate_of_pull(scene, pile, self.piece, self.heading, speed, self.wary)
+        if fate is Fate.PUSHED_BACK:
             return Outcome(pile.poses, Film.still(pile.poses), pile.loads, self.piece)
         if stands and fate is Fate.COMES_OUT and after.bearing:
             return outcome_of([start, after.bearing.seated], after.loads.tolist(), self.piece, spot=self.spots[0].name)

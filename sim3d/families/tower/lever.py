@@ -8,21 +8,47 @@ from numpy.typing import NDArray
 
 from sim3d.families.tower.moves import PLACES, Slot
 
+_OUT = np.where(np.eye(len(PLACES), len(PLACES) + 1), np.nan, 0)[:, None]  # each place of a layer in turn, then none
+
 
 class Levers:
-    """A tower's margins, worked out for every piece at once: a strategy asks about hundreds of moves."""
+    """A tower's margins, worked out for every piece at once: a strategy asks about hundreds of moves.
+
+    Its tables have a row for each slot with its piece out, and a last with none out. Any unit of length will do.
+    """
 
     def __init__(self, pieces: Iterable[tuple[Slot, float, float]], height: int, width: float) -> None:
-        self._centres, self._width = np.full((height, len(PLACES), 2), np.nan), width
+        self.rows, self._height, self._width = _rows(height), height, width
+        centres = [(np.nan, np.nan)] * (len(self.rows) + len(PLACES))  # with an empty layer on top
         for slot, x, y in pieces:
-            self._centres[slot.layer - 1, PLACES.index(slot.place)] = x, y
-        self._top = height - bool(np.isnan(self._centres[-1]).any())
-        self.rows = {(layer + 1, place): 3 * layer + at for layer in range(height) for at, place in enumerate(PLACES)}
+            centres[self.rows[slot.layer, slot.place]] = x, y
+        at = np.array(centres).reshape(-1, len(PLACES), 2).T[..., None] + _OUT
+        there = at == at
+        self._top = height - (not there[0, :, height - 1, -1].all())
+        low, high = np.fmin.reduce(at, axis=1, initial=np.inf), np.fmax.reduce(at, axis=1, initial=-np.inf)
+        layers = np.array([there.sum(axis=1), np.where(there, at, 0).sum(axis=1), low, high])
+        self._layers = layers.reshape(4, 2, -1).take(_states(height), axis=2)  # and then by axis, layer and row
         self.margins = functools.lru_cache(maxsize=64)(self._margins)
         self.least = functools.lru_cache(maxsize=64)(self._least)
 
     def _margins(self, to: str | None, shift: float) -> NDArray[np.float64]:
-        return margins_without_each(self._centres, self._width, (self._top, PLACES.index(to), shift) if to else None)
+        """For each layer but the top, how far inside its support the centre of mass of all above it lies.
+
+        Crossed layers touch in a rectangle, bounded one way by the lower layer's outer pieces and the other way by the
+        upper layer's. The first layer lies along x.
+        """
+        layers = self._with(PLACES.index(to), shift) if to else self._layers[:, :, : self._height]
+        counts, sums = layers[:2, :, :0:-1].cumsum(axis=2)[:, :, ::-1]
+        centre, (low, high) = sums / np.maximum(counts, 1), layers[2:, *_bounding(layers.shape[2] - 1)]
+        return np.asarray(np.minimum(centre - low, high - centre).min(axis=0).T + self._width / 2)
+
+    def _with(self, place: int, shift: float) -> NDArray[np.float64]:
+        """One more piece on top, square on the layer beneath."""
+        layers, offset = self._layers[:, :, : self._top + 1].copy(), (shift, (place - 1) * self._width)
+        (counts, sums, low, high), beneath = layers[:, :, -1], layers[:, :, -2]
+        added = beneath[1] / np.maximum(beneath[0], 1) + np.array(offset[::-1] if self._top % 2 else offset)[:, None]
+        layers[:, :, -1] = counts + 1, sums + added, np.minimum(low, added), np.maximum(high, added)
+        return layers
 
     def _least(self, to: str | None, shift: float) -> list[float]:
         """By row, both while the piece is in the hand and once it is stacked."""
@@ -30,29 +56,20 @@ class Levers:
         return list((np.minimum(least, self.least(None, 0)) if to else least).tolist())
 
 
-def margins_without_each(
-    centres: NDArray[np.float64], width: float, added: tuple[int, int, float] | None
-) -> NDArray[np.float64]:
-    """For each layer but the top, how far inside its support the centre of mass of all above it lies. There is a row
-    for each slot with its piece out, and a last with none out. Any unit of length will do.
+@functools.lru_cache(maxsize=64)
+def _rows(height: int) -> dict[tuple[int, str], int]:
+    return {(layer + 1, place): 3 * layer + at for layer in range(height) for at, place in enumerate(PLACES)}
 
-    Crossed layers touch in a rectangle, bounded one way by the lower layer's outer pieces and the other way by the
-    upper layer's. The first layer lies along x. `centres` is layers x 3 x 2, with NaN for a gap. `added` has the layer
-    and the place of one more piece, and its shift.
-    """
-    slots = 3 * len(centres)
-    at = np.full((2, 4, max(len(centres), added[0] + 1 if added else 0), slots + 1), np.nan)
-    at[:, :3, : len(centres)] = centres.T[..., None]
-    out = np.arange(slots)
-    at[:, out % 3, out // 3, out] = np.nan
-    if added:
-        layer, place, shift = added
-        beneath, offset = at[:, :, layer - 1], (shift, (place - 1) * width)
-        middle = np.nansum(beneath, axis=1) / np.maximum(np.isfinite(beneath[0]).sum(axis=0), 1)
-        at[:, 3, layer] = middle + np.array(offset[::-1] if layer % 2 else offset)[:, None]
-    there = at == at
-    counts, sums = (np.cumsum(each.sum(axis=1)[:, :0:-1], axis=1)[:, ::-1] for each in (there, np.where(there, at, 0)))
-    centre, layers = sums / np.maximum(counts, 1), np.arange(at.shape[2] - 1)
-    bounding = np.arange(2)[:, None], layers + np.stack([1 - layers % 2, layers % 2])
-    low, high = np.fmin.reduce(at, axis=1, initial=np.inf), np.fmax.reduce(at, axis=1, initial=-np.inf)
-    return np.asarray(np.minimum(centre - low[bounding], high[bounding] - centre).min(axis=0).T + width / 2)
+
+@functools.lru_cache(maxsize=64)
+def _states(height: int) -> NDArray[np.intp]:
+    """For each layer and row, which of the layer's four states it is in."""
+    layers, rows = np.arange(height + 1)[:, None], np.arange(3 * height + 1)
+    return np.asarray(4 * layers + np.where((rows // 3 == layers) & (layers < height), rows % 3, 3))
+
+
+@functools.lru_cache(maxsize=64)
+def _bounding(faces: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """For each axis and face, the layer whose outer pieces bound it."""
+    layers = np.arange(faces)
+    return np.arange(2)[:, None], layers + np.stack([1 - layers % 2, layers % 2])
