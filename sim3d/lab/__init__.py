@@ -1,1 +1,1 @@
-"""Many games at once, and measurements of the simulator itself."""
+"""Headless work: many games at once, piles from Python, and learning."""

@@ -7,25 +7,12 @@ import numpy as np
 
 from sim3d.physics.world import World
 from sim3d.piles.film import axes_of
-from sim3d.piles.geometry import GRAVITY, MM, Vector, add, cross, dot, towards
+from sim3d.piles.geometry import GRAVITY, MM, add, cross, dot, towards
 from sim3d.piles.scene import POKING_MM_S, Poke, Shake, Tilt, ends_s
+from sim3d.piles.table_motion import gravity_at
 
 _RATE = 150.0  # rad/s, of the finger's spring on the piece that it meets
 _MOST_WEIGHTS = 60  # of the usual piece, as in a pull
-
-
-def gravity_at(stirs: Sequence[Poke | Shake | Tilt], seconds: float) -> Vector:
-    shaken, lowered = (0.0, 0.0, 0.0), (0.0, 0.0, 0.0)
-    for stir in (stir for stir in stirs if stir.start_s < seconds < ends_s(stir)):
-        into, way = seconds - stir.start_s, towards(math.radians(stir.heading_deg))
-        if isinstance(stir, Shake):  # it swells and dies away over a cycle, as no table starts at full swing
-            rate, swell = math.tau * stir.hertz, min(1.0, min(into, stir.seconds - into) * stir.hertz)
-            shaken = add(shaken, way, swell * stir.amplitude_mm * MM * rate**2 * math.sin(rate * into))
-        elif isinstance(stir, Tilt):
-            share = min(1.0, 3 * min(into, stir.seconds - into) / stir.seconds)
-            lowered = add(lowered, way, math.radians(stir.angle_deg) * (1 - math.cos(math.pi * share)) / 2)
-    angle = math.hypot(*lowered)
-    return add((*shaken[:2], -GRAVITY * math.cos(angle)), lowered, GRAVITY * math.sin(angle) / (angle or 1))
 
 
 class _Finger:

@@ -40,6 +40,9 @@ class Pose(NamedTuple):
         return rotate(inverse(self.turn), add(point, self.at, -1.0))
 
 
+UNMOVED = Pose((0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0))
+
+
 def add(a: Vector, b: Vector, times: float = 1.0) -> Vector:
     return a[0] + b[0] * times, a[1] + b[1] * times, a[2] + b[2] * times
 

@@ -6,6 +6,7 @@ from typing import Protocol, TypeVar
 
 from sim3d.core.game import Game
 from sim3d.host.messages import Continue, TakeOver, Visit
+from sim3d.piles.geometry import Pose
 from sim3d.replay.replay import Replay
 from sim3d.toybox.draft import Draft
 from sim3d.ui.clip import Clip, Saving
@@ -28,6 +29,7 @@ class Scenery(Protocol):
 
     changed: bool  # set whenever the picture would differ, and cleared by whoever draws it
     scale: float  # of the room
+    pose: Pose  # of the table, which may be shaken or tilted
 
     @property
     def height(self) -> float: ...
@@ -196,7 +198,9 @@ class App(ABC):
     def guide(self) -> None: ...
 
     @abstractmethod
-    def seats(self, game: type[Game], evening: Evening | None = None, players: int | None = None) -> None: ...
+    def seats(
+        self, game: type[Game], evening: Evening | None = None, players: int | None = None, others: str = "novice"
+    ) -> None: ...
 
     @abstractmethod
     def begin(self, evening: Evening) -> None: ...

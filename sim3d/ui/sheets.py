@@ -27,7 +27,7 @@ MENU_CONTROLS = (
     ("Wheel", "More games"),
     ("Child, beside a seat", "A house rule: safe pieces starred, a steadied hand, hints and undo"),
     ("Challenges, Sandbox", "Puzzles that rise in difficulty; a table to build anything on"),
-    ("Join", "Sit down at a game that somebody hosts on another computer"),
+    ("Host, Join", "Play with friends who are at their own computers"),
     ("Past games", "Watch any game again, go on with it, or delete it"),
     ("M", "Sound on or off"),
     ("H or F1", "The controls of whatever is on the screen"),

@@ -19,7 +19,7 @@ from sim3d.ui.app import App, Back, Finale, Playback, Screen
 from sim3d.ui.evening import Evening
 from sim3d.ui.gfx.canvas import Canvas, Control
 from sim3d.ui.gfx.display import Display
-from sim3d.ui.gfx.orbit import Orbit, Viewpoint
+from sim3d.ui.gfx.orbit import Orbit, Pixel, Viewpoint
 from sim3d.ui.gfx.outputs import USUAL_SIZE
 from sim3d.ui.gfx.pointer import Input, Key, Moved, Pointer, Pressed, Released
 from sim3d.ui.gfx.sound import Speaker
@@ -125,9 +125,11 @@ class Window(App):
     def _close_sheet(self) -> None:
         self.sheet = None
 
-    def seats(self, game: type[Game], evening: Evening | None = None, players: int | None = None) -> None:
+    def seats(
+        self, game: type[Game], evening: Evening | None = None, players: int | None = None, others: str = "novice"
+    ) -> None:
         self._leave_game()
-        self.show(SeatScreen(self, game, evening, players))
+        self.show(SeatScreen(self, game, evening, players, others))
 
     def begin(self, evening: Evening, seed: int | None = None, commanded: bool = False) -> None:
         first = 0 if evening.guided else None  # the learner
@@ -215,22 +217,26 @@ class Window(App):
             self.steering.hold(self.pointer.keys, seconds)
         self.screen.update(seconds)
         self.orbit.advance(seconds)
-        self.canvas.begin(self.display.size, self.pointer.at)
-        self.screen.draw(self.canvas)
+        self._describe(self.pointer.at)
         if self.sheet:
             self.sheet(self.canvas)
         self._draw(self.canvas.finish())
 
     def photograph(self) -> Image.Image:
         """The screen as it is now, with the camera wherever it was going."""
-        self.canvas.begin(self.display.size, (-1, -1))
-        self.screen.draw(self.canvas)
+        self._describe((-1, -1))
         if self.orbit.now != self.orbit.goal:  # what lies on the table was drawn for where the camera was
             self.orbit.jump(self.orbit.goal)
             return self.photograph()
         self.canvas.finish()
         self._aim()
         return self.display.photograph()
+
+    def _describe(self, pointer: Pixel) -> None:
+        if self.scenery:
+            self.orbit.table = self.scenery.pose
+        self.canvas.begin(self.display.size, pointer)
+        self.screen.draw(self.canvas)
 
     def _aim(self) -> None:
         if stage := self.scenery:  # there is none until the first table has been set

@@ -6,9 +6,10 @@ import pytest
 
 import sim3d
 from sim3d.piles.pile import lay_out
-from sim3d.piles.scene import Single
+from sim3d.piles.scene import Shake, Single, Tilt
 from sim3d.piles.scene_file import our_scene, our_scenes, parse_scene
 from sim3d.piles.scene_text import text_of
+from sim3d.piles.table_motion import gravity_at, table_at
 from sim3d.toybox.build import Build, next_attitude, spun
 from sim3d.toybox.draft import Draft
 
@@ -62,3 +63,14 @@ def test_a_poke_slides_a_post_low_down_and_topples_it_high_up(height_mm, falls):
     """It tips if it is pushed above half its width over the friction: 25 mm."""
     poked = post(20, poke=[{"at_mm": [-10, 0, height_mm], "heading_deg": 0, "depth_mm": 30}])
     assert poked.fell == falls and poked.moved_mm > 12
+
+
+def test_the_table_is_drawn_where_it_must_be_for_what_its_pieces_feel():
+    shake, tilt = Shake(3, hertz=5, heading_deg=90), Tilt(20, heading_deg=30)
+    for seconds in (0.83, 1.17, 1.5):
+        before, now, after = (np.array(table_at([shake], seconds + step).at) for step in (-1e-4, 0, 1e-4))
+        assert gravity_at([shake], seconds) == pytest.approx(
+            (0, 0, -9.81) - (before - 2 * now + after) / 1e-8, abs=1e-3
+        )
+        assert table_at([tilt], seconds).to_world(gravity_at([tilt], seconds)) == pytest.approx((0, 0, -9.81))
+    assert table_at([shake], 0.95).at == pytest.approx((0, 0.003, 0))

@@ -3,6 +3,7 @@ import math
 import os
 import signal
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -183,3 +184,37 @@ def test_a_turn_of_a_replay_is_built_on(desk):
     assert isinstance(desk.screen, SandboxScreen)
     layers = desk.screen.draft.build.saved.tower.layers
     assert len(layers) == 17 and layers[0][1] == "." and layers[0].count(".") == 1
+
+
+def test_a_poke_goes_the_way_and_the_distance_that_it_is_dragged(desk):
+    screen = enter(desk, Draft(read_scene({"piece": [{"at_mm": [0, 0, 6]}]})))
+    desk.push("Poke")
+    desk.move(pixel(desk, 0, -7.5, 5))
+    desk.press()
+    desk.glide(pixel(desk, 0, 22.5, 5))
+    desk.look("sandbox-poke")
+    desk.release()
+    (poke,) = screen.draft.build.scene.poke
+    assert (poke.heading_deg, poke.depth_mm) == pytest.approx((90, 30), abs=2)
+    assert run(desk).frame[0, :2] * 1000 == pytest.approx((0, 31), abs=2)
+
+
+def test_a_tilted_table_is_seen_to_lean_until_it_is_rewound(desk):
+    post = {"at_mm": [0, 0, 20], "size_mm": [40, 40, 40]}
+    screen = enter(desk, Draft(read_scene({"piece": [post]})))
+    desk.window.orbit.jump(replace(desk.window.orbit.goal, heading=-math.pi / 2, pitch=0.1, shift=0))
+
+    def lean_deg():
+        right, down = pixel(desk, 0, 0, 40) - pixel(desk, 0, 0, 0)
+        return math.degrees(math.atan2(right, -down))
+
+    level = np.asarray(desk.sharp("sandbox-level"), int)
+    desk.push("Tilt 12")
+    desk.push("Let it run")
+    desk.until(lambda: screen.running.seconds > 1.4)
+    screen.running.playing = False
+    tilted = np.asarray(desk.sharp("sandbox-tilted"), int)
+    assert lean_deg() == pytest.approx(12, abs=0.5)
+    assert (np.abs(tilted - level)[200:560, 300:900].max(axis=2) > 40).mean() > 0.05
+    desk.push("Rewind")
+    assert lean_deg() == pytest.approx(0, abs=0.01)

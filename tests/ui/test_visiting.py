@@ -51,8 +51,9 @@ def test_a_game_is_hosted_from_the_menu_and_joined_from_another(desk, tmp_path, 
 
 
 def test_the_host_gives_an_empty_seat_to_a_bot(desk):
-    desk.push("Sushi Tower")
-    for name in ("Guest 2", "Start", "On this computer"):
+    desk.push("Host")
+    desk.sharp("host-menu")
+    for name in ("Sushi Tower", "Start", "On this computer"):
         desk.push(name)
     desk.until(lambda: desk.screen.session.company)
     desk.frames(2)

@@ -27,6 +27,7 @@ from panda3d.core import (
     LightAttrib,
     LightRampAttrib,
     LMatrix4f,
+    LPoint3f,
     LVector3f,
     NodePath,
     OrthographicLens,
@@ -111,7 +112,7 @@ class Display:
             lens.set_film_offset(-orbit.shift_px, (low + high - height_px) / 2)
             lens.set_near_far(orbit.distance / 20, orbit.distance * 10 + 5)
         self._eye.set_pos(*orbit.eye)
-        self._eye.look_at(*orbit.target)
+        self._eye.look_at(LPoint3f(*orbit.target), LVector3f(*orbit.axes[1]))
         self._flat_lens.set_film_size(width_px, height_px)
         self._flat_lens.set_film_offset(width_px / 2, -height_px / 2)
         self._flat_lens.set_near_far(-1, 1)

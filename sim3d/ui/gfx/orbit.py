@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sim3d.piles.geometry import UNMOVED, inverse, rotate
+
 Array = NDArray[np.float64]
 Pixel = tuple[float, float]  # from the top left
 
@@ -37,6 +39,7 @@ class Orbit:
         self.now = self.goal = Viewpoint()
         self.size = (1280, 720)
         self.scale = 1.0  # of the room, which bounds how far the camera may go
+        self.table = UNMOVED  # all is drawn in the table's frame, so when that moves, the camera goes the other way
 
     def jump(self, to: Viewpoint) -> None:
         self.now = self.goal = to
@@ -60,13 +63,14 @@ class Orbit:
 
     @property
     def target(self) -> Array:
-        return np.array([self.now.x, self.now.y, self.now.z])
+        return np.array(self.table.to_local((self.now.x, self.now.y, self.now.z)))
 
     @property
     def axes(self) -> Array:
         """Right, up and forward."""
         ch, sh, cp, sp = (f(angle) for angle in (self.now.heading, self.now.pitch) for f in (math.cos, math.sin))
-        return np.array([[-sh, ch, 0], [-ch * sp, -sh * sp, cp], [-ch * cp, -sh * cp, -sp]])
+        axes, back = ((-sh, ch, 0.0), (-ch * sp, -sh * sp, cp), (-ch * cp, -sh * cp, -sp)), inverse(self.table.turn)
+        return np.array(axes if self.table == UNMOVED else [rotate(back, axis) for axis in axes])
 
     @property
     def eye(self) -> Array:
@@ -92,7 +96,7 @@ class Orbit:
 
     def pan(self, right_px: float, up_px: float) -> None:
         moved = self.target + (self.axes[0] * right_px + self.axes[1] * up_px) * self.distance / self.focal_px
-        self._nudge(**self._within_room(moved))
+        self._nudge(**self._within_room(np.array(self.table.to_world(tuple(moved)))))
 
     def zoom(self, factor: float, pixel: Pixel | None = None) -> None:
         """Whatever is under the pixel stays under it."""

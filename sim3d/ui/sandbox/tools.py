@@ -21,6 +21,7 @@ TURN_DEG = 15
 _CLICK_PX = 6
 _FURTHEST = 3.0  # metres from the middle: beyond that the pointer is over the backdrop
 _MOST_POKES = 100
+_POKES_MM = (1, 200)
 
 
 class Tool(enum.Enum):
@@ -29,7 +30,7 @@ class Tool(enum.Enum):
     ROW = "Copy row", "Click a piece of the row"
     LAYER = "Copy layer", "Click a piece of the layer"
     DOMINOES = "Dominoes", "Draw a line or a curve on the table     Shift: straight"
-    POKE = "Poke", "Click the side that a finger is to push, once time runs. Orbit to reach the far side"
+    POKE = "Poke", "Drag from a piece, the way that a finger is to push it once time runs"
 
 
 class Tools:
@@ -40,6 +41,7 @@ class Tools:
         self.like = Single((0, 0, 0), topping=draft.build.scene.topping[0].letter)  # the last from the box
         self.shown = self._rest = draft.build  # with what is in the hand, and without
         self.pointed: list[int] = []  # the pieces that a click would be about
+        self.aimed: Poke | None = None  # while it is being dragged out
         self._lifted: int | None = None  # the piece that is in the hand, if that is no new one
         self._pressed: Pixel | None = None
         self._stroke: list[tuple[float, float]] = []
@@ -70,6 +72,7 @@ class Tools:
     def put_back(self) -> None:
         self.held, self._lifted, self._pressed, self._stroke, self._seen = (), None, None, [], None
         self.shown = self._rest = self._draft.build
+        self.aimed = None
 
     def turn(self, degrees: float) -> None:
         self.held = spun(self.held, yaw=math.radians(degrees))
@@ -109,9 +112,13 @@ class Tools:
             straight, point = "shift" in self._app.pointer.keys, self._on_table(at)
             if math.dist(point, self._stroke[-1]) > 2 * MM:
                 self._stroke = [*self._stroke[: 1 if straight else None], point]
-        elif not self.held and math.dist(start, at) > _CLICK_PX:
-            if self.tool is Tool.MOVE and (hit := self._hit(start)):
+        elif self.aimed or (not self.held and math.dist(start, at) > _CLICK_PX):
+            hit = self._hit(start)
+            if hit and self.tool is Tool.MOVE:
                 self._lift(hit.piece)
+            elif hit and self.tool is Tool.POKE:
+                dx, dy = np.subtract(self._on_table(at, hit.point[2]), hit.point[:2]).tolist()
+                self.aimed = _poke_at(hit, dx, dy, float(np.clip(round(math.hypot(dx, dy) / MM), *_POKES_MM)))
             else:
                 self._pressed = None
                 self._app.steering.handle(Pressed(start, "left"))
@@ -121,13 +128,16 @@ class Tools:
         self._pressed, build = None, self._draft.build
         if self.held or self._stroke:
             self._set_down()
+        elif self.aimed:
+            self._add_poke(self.aimed)
         elif hit := self._hit(at):
             if self.tool is Tool.MOVE:
                 self._lift(hit.piece)
             elif self.tool is Tool.REMOVE:
                 self._remove()
-            elif self.tool is Tool.POKE:
-                self._poke(hit)
+            elif self.tool is Tool.POKE:  # into the face that was clicked; on a top, away from the eye
+                dx, dy, _ = (-hit.normal if abs(hit.normal[2]) < 0.7 else self._app.orbit.axes[2]).tolist()
+                self._add_poke(_poke_at(hit, dx, dy, Poke.depth_mm))
             else:
                 self.held = build.copy_of(self.pointed)
 
@@ -149,17 +159,14 @@ class Tools:
         self._draft.edit(self._rest if self.held else self._rest.less(self.pointed))
         self.put_back()
 
-    def _poke(self, hit: Hit) -> None:
-        """Into the face that was clicked; on a top, away from the eye. Each follows the last by a second."""
+    def _add_poke(self, poke: Poke) -> None:
+        """Each follows the last by a second."""
         build = self._draft.build
         if len(pokes := build.scene.poke or ()) == _MOST_POKES:
             self._say(f"A scene holds up to {_MOST_POKES} pokes.")
-            return
-        dx, dy, _ = (-hit.normal if abs(hit.normal[2]) < 0.7 else self._app.orbit.axes[2]).tolist()
-        x, y, z = (hit.point / MM).round(1).tolist()
-        start_s = round(max((ends_s(poke) + 1 for poke in pokes), default=Poke.start_s), 2)
-        poke = Poke((x, y, z), round(math.degrees(math.atan2(dy, dx)), 1), start_s=min(start_s, 300))
-        self._draft.edit(build.stirred([*build.scene.stirs, poke]))
+        else:
+            start_s = round(max((ends_s(earlier) + 1 for earlier in pokes), default=Poke.start_s), 2)
+            self._draft.edit(build.stirred([*build.scene.stirs, replace(poke, start_s=min(start_s, 300))]))
         self.put_back()
 
     def _hit(self, at: Pixel) -> Hit | None:
@@ -203,6 +210,11 @@ class Tools:
             return self._rest.set_down(self.held, (x, y, self._level), hit.piece)
         x, y, _ = (hit.point + hit.normal * self._rest.scene.size[1] / 2).tolist()  # beside it, on whatever is there
         return self._rest.set_down(self.held, (x, y, self._level - self._rest.scene.size[2]))
+
+
+def _poke_at(hit: Hit, dx: float, dy: float, depth_mm: float) -> Poke:
+    x, y, z = (hit.point / MM).round(1).tolist()
+    return Poke((x, y, z), round(math.degrees(math.atan2(dy, dx)), 1), depth_mm)
 
 
 def box_of(build: Build) -> dict[str, Single]:

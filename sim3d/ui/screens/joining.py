@@ -53,7 +53,7 @@ class JoinScreen(Screen):
         box = canvas.panel(Box(20, canvas.height / 2 - 230, 560, 460), palette.SHEET)
         x = box.x + 28
         canvas.text("Join a game", x, box.y + 46, 32, palette.GOLD)
-        words = "The host's screen shows the address and the code. To host, pick a game and give a seat to a guest."
+        words = "The host's screen shows the address and the code."
         canvas.paragraph(words, x, box.y + 90, 15, 504, palette.MUTED)
         for row, (name, (hint, _)) in enumerate(_FIELDS.items()):
             field = Box(x + 100, box.y + 146 + 56 * row, 404, 44)

@@ -30,7 +30,7 @@ class MenuScreen(Screen):
     def __init__(self, app: App) -> None:
         super().__init__(app)
         self.players: int | None = None  # show only the games for so many
-        self.for_children = False
+        self.for_children = self.hosting = False
         self.suggested: type[Game] | None = None
         self._games = sorted(all_games(), key=lambda game: (presenter_of(game).rank(game), game.title))
         self._page, self._per_page = 0, len(self._games)
@@ -50,6 +50,7 @@ class MenuScreen(Screen):
     @property
     def games(self) -> list[type[Game]]:
         seating = [game for game in self._games if self.players is None or self.players in game.seats]
+        seating = [game for game in seating if game.seats[-1] > 1 or not self.hosting]
         return [game for game in seating if game.for_children or not self.for_children]
 
     def handle(self, event: Input) -> bool:
@@ -77,6 +78,16 @@ class MenuScreen(Screen):
 
     def _filter_for_children(self) -> None:
         self.for_children, self.suggested, self._page = not self.for_children, None, 0
+
+    def _host(self) -> None:
+        self.hosting = not self.hosting
+        self._filter(None if self.players == 1 else self.players)
+
+    def _pick(self, game: type[Game]) -> None:
+        if self.hosting:
+            self.app.seats(game, None, None if self.players == 1 else self.players, "guest")
+        else:
+            self.app.seats(game, None, self.players)
 
     def _suggest(self) -> None:
         if not (games := self.games):
@@ -108,9 +119,10 @@ class MenuScreen(Screen):
         canvas.text("いらっしゃいませ", _LEFT / 2, 90, 16, palette.MUTED, 0.5)
         app, bottom = self.app, canvas.height - 58
         canvas.button("Learn to play", Box(14, 120, _LEFT - 28, 44), app.guide, lit=app.settings["guide"])
-        canvas.button("Challenges", Box(14, 170, 104, 36), app.challenges, size=15)
-        canvas.button("Sandbox", Box(122, 170, 88, 36), self._build, size=15)
-        canvas.button("Join", Box(214, 170, 72, 36), app.ask_the_way, size=15, name="Join a game")
+        canvas.button("Challenges", Box(14, 170, 90, 36), app.challenges, size=14)
+        canvas.button("Sandbox", Box(108, 170, 74, 36), self._build, size=14)
+        canvas.button("Host", Box(186, 170, 48, 36), self._host, self.hosting, 14)
+        canvas.button("Join", Box(238, 170, 48, 36), app.ask_the_way, size=14, name="Join a game")
         canvas.button("Past games", Box(14, bottom, 112, 44), partial(self._browse, True), size=15)
         canvas.button("Settings", Box(131, bottom, 90, 44), app.show_settings, size=15)
         if self._latest:
@@ -122,6 +134,8 @@ class MenuScreen(Screen):
         told = self._draw_tiles(canvas, Box(box.x + 12, box.y + 58, box.width - 24, box.height - 102)) or self.suggested
         text = f"{told.title}: {told.summary}" if told else "Pick a game. H shows help."
         canvas.text(text, box.x + 20, box.bottom - 24, 15, palette.CREAM if told else palette.MUTED, fit=box.width - 40)
+        if self.hosting:
+            hud.draw_tag(canvas, "Pick a game for your guests", _LEFT / 2, 226, palette.GOLD, 16, 0.5)
         if self.browser:
             self.browser.draw(canvas)
 
@@ -176,5 +190,5 @@ class MenuScreen(Screen):
             if game.for_children:
                 canvas.dot(tile.x + 19, tile.y + 19, 11, palette.SHEET)
                 canvas.icon(STAR, tile.x + 19, tile.y + 19, 15, palette.GOLD)
-            canvas.controls.append(Control(game.title, tile, partial(self.app.seats, game, None, self.players)))
+            canvas.controls.append(Control(game.title, tile, partial(self._pick, game)))
         return hovered

@@ -172,12 +172,13 @@ class SandboxScreen(Screen):
             self.workshop.weigh(tools.shown)
         self.stage = self._set_stage(tools.shown)
         self.stage.show(running.frame if running else tools.shown.frame)
+        self.stage.stir(self.draft.build.scene, self.running.seconds if self.running else 0)
         self.stage.show_loads(self.reading.loads if self.reading and self._loads and not running else ())
 
     def draw(self, canvas: Canvas) -> None:
         build, orbit = self.draft.build, self.app.orbit
         if not (self.running and self.running.seconds):
-            marks.draw_pokes(canvas, build.scene, orbit)
+            marks.draw_pokes(canvas, [*(build.scene.poke or ()), *filter(None, [self.tools.aimed])], self.stage, orbit)
         self._draw_run(canvas, self.running) if self.running else self._draw_held(canvas)
         y = panels.draw_box(canvas, self.tools, build, self._rewind)
         panels.draw_stirs(canvas, y, build, orbit, self._edit)
@@ -199,7 +200,9 @@ class SandboxScreen(Screen):
         for piece in [*tools.pointed, *tools.in_hand][-_MOST_OUTLINES:]:
             marks.draw_box(canvas, stage, orbit, piece, colour)
         about = ""
-        if len(pieces := tools.in_hand or tools.pointed) == 1:
+        if tools.aimed:
+            about = f"A poke of {tools.aimed.depth_mm:g} mm."
+        elif len(pieces := tools.in_hand or tools.pointed) == 1:
             (x, y, _), piece = stage.frame[pieces[0], :3] / MM, pieces[0]
             about = (
                 f"At {x:.1f}, {y:.1f} mm, turned {tools.shown.scene.piece[piece].turn_deg[2] % 360:.0f}\N{DEGREE SIGN}."

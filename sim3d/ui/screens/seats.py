@@ -29,11 +29,11 @@ def _kind(seat: Player) -> str:
 
 
 class SeatScreen(Screen):
-    def __init__(self, app: App, game: type[Game], evening: Evening | None, players: int | None) -> None:
+    def __init__(self, app: App, game: type[Game], evening: Evening | None, players: int | None, others: str) -> None:
         super().__init__(app)
         self._game, self._earlier = game, evening
         self._setup = evening.setup if evening else game.set_up(players, {}, None, find_level(None))
-        usual = ["you", *["novice"] * (len(self._setup.players) - 1)]
+        usual = ["you", *[others] * (len(self._setup.players) - 1)]
         self._seats = list(evening.setup.players if evening else players_for(usual))
         unnamed = players_for([_kind(seat) for seat in self._seats])
         # Typed names; the others follow the seats' kinds.

@@ -39,6 +39,7 @@ class PileFinale(Finale):
     def set_stage(self) -> None:
         stage, orbit = self.stage, self.app.orbit
         stage.show(self._reel.frame_at(self._reel.seconds))
+        stage.stir(stage.scene, 0)
         stage.show_sticks(None)
         stage.show_loads(())
         view = self.playback.overview(stage, self._reel, orbit.goal)

@@ -9,7 +9,7 @@ from sim3d.families.stacking.events import Felt
 from sim3d.physics.steering import Outlook, Spot
 from sim3d.piles.film import as_frame, axes_of
 from sim3d.piles.geometry import MM, Vector, add, towards
-from sim3d.piles.scene import Scene, Topping
+from sim3d.piles.scene import Poke, Topping
 from sim3d.ui.gfx import palette
 from sim3d.ui.gfx.boxes import corners_of, outline, pick, showing_corners
 from sim3d.ui.gfx.canvas import Box, Canvas
@@ -104,9 +104,9 @@ def draw_arrow(canvas: Canvas, orbit: Orbit, tail: Vector, head: Vector, colour:
     canvas.stroke([(x, y) for x, y in (start, end, end + back + wing, end, end + back - wing)], colour, 3.5)
 
 
-def draw_pokes(canvas: Canvas, scene: Scene, orbit: Orbit) -> None:
-    for poke in scene.poke or ():
+def draw_pokes(canvas: Canvas, pokes: Sequence[Poke], stage: Stage, orbit: Orbit) -> None:
+    for poke in pokes:
         at = add((0.0, 0.0, 0.0), poke.at_mm, MM)
         draw_arrow(
-            canvas, orbit, add(at, towards(math.radians(poke.heading_deg)), -0.7 * scene.size[0]), at, palette.HINT
+            canvas, orbit, add(at, towards(math.radians(poke.heading_deg)), -0.7 * stage.size[0]), at, palette.HINT
         )

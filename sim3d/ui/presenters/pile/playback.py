@@ -172,6 +172,8 @@ class PilePlayback(Playback):
         shot = self.reel.shot_at(self.seconds)
         self.stage.show_loads(shot.before.loads if shot and self._loads else ())
         self.stage.show(self.reel.frame_at(self.seconds))
+        hands_off_s = self.seconds - shot.start_s if shot and shot.piece is None else 0
+        self.stage.stir(self.reel.opening.scene, hands_off_s)
         self.stage.show_sticks(self.reel.sticks_at(self.seconds))
 
     def draw(self, canvas: Canvas) -> None:

@@ -154,6 +154,7 @@ class StackingPresenter(PilePresenter):
             self._hear(showing.advance(seconds, pace))
         snapshot, layout, pile = showing.snapshot, showing.layout, self.session.seen.pile
         stage.show(snapshot.frame if snapshot else as_frame(pile.poses))
+        stage.stir(self.setup.scene, snapshot.seconds if snapshot and showing.hands_off else 0)
         stage.show_sticks(snapshot.sticks if snapshot else None)
         stage.show_menu(layout.menu)
         if not (self.paused and showing.waiting):
@@ -343,7 +344,7 @@ class StackingPresenter(PilePresenter):
         for piece in self.showing.layout.marked:
             (marks.draw_outline if scene.tower.layers else marks.draw_box)(canvas, stage, orbit, piece, palette.HINT)
         if self.showing.persons_turn:
-            marks.draw_pokes(canvas, scene, orbit)
+            marks.draw_pokes(canvas, scene.poke or (), stage, orbit)
         (x, y, _), top = (
             stage.frame[0, :3].tolist(),
             corners_of(stage.frame[:1], stage.sizes[0])[0].max(axis=0).tolist(),

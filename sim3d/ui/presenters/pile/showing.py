@@ -31,6 +31,7 @@ class Showing:
         self.heard: list[Noise] = []  # since it was last cleared
         self.snapshot: Snapshot | None = None  # of the move being shown
         self.skipping = False
+        self.hands_off = False  # in the move being shown, the pile is left to its scene's pokes, shakes and tilts
         self.turn = 0
         self._frames: deque[Frame] = deque(maxlen=3)
         self._filmed: deque[Snapshot] = deque()  # of a move that was not sent as it went
@@ -90,6 +91,7 @@ class Showing:
                 if self.snapshot or not (update.made and update.made.outcome):
                     return self._take()
                 self._filmed += snapshots_of(update.made.outcome)
+                self.hands_off = update.made.outcome.piece is None
             elif update.seconds > self._clock and not (self._live or (self.skipping and not update.fallen)):
                 return []
             else:
@@ -114,7 +116,7 @@ class Showing:
 
     def _take(self) -> list[Event]:
         self.session.take()
-        self.snapshot, self._live, self._clock = None, False, 0.0
+        self.snapshot, self._live, self._clock, self.hands_off = None, False, 0.0, False
         self._frames.clear()
         if (
             self._shown

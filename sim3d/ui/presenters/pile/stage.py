@@ -9,10 +9,11 @@ from panda3d.core import CardMaker, LMatrix4f, LQuaternionf, NodePath, Transpare
 from sim3d.physics.steering import STICK, Spot
 from sim3d.piles.film import Frame, as_frame
 from sim3d.piles.footprints import gaps
-from sim3d.piles.geometry import Pose
+from sim3d.piles.geometry import UNMOVED, Pose
 from sim3d.piles.meshes import MESH_SIZE
 from sim3d.piles.pile import Pile, sizes_of
 from sim3d.piles.scene import Scene, TableSpec
+from sim3d.piles.table_motion import table_at
 from sim3d.ui.gfx import assets
 from sim3d.ui.gfx.boxes import corners_of
 from sim3d.ui.gfx.display import CASTS
@@ -32,7 +33,7 @@ class Stage:
         self.frame = as_frame(pile.poses)
         board = math.hypot(*scene.table.board_mm) / 2000 / 0.29 * (scene.table.board_mm != TableSpec.board_mm)
         self.scale = max(self.size[0] / MESH_SIZE[0], self.height / 0.45, self.radius / 0.3, board)
-        self.changed = True
+        self.changed, self.pose = True, UNMOVED
         self._root = world.attach_new_node("stage")
         self._root.set_shader_input("to_held", NOWHERE)
         self._room = Room(self._root, scene, self.scale)
@@ -75,6 +76,11 @@ class Stage:
             _place(self._pieces[piece], frame[piece])
         self.frame[moved] = frame[moved]
         self.changed |= bool(len(moved))
+
+    def stir(self, scene: Scene, seconds: float) -> None:
+        """Move the table to where the scene's shakes and tilts have it. At 0 it is at rest."""
+        was, self.pose = self.pose, table_at(scene.stirs, seconds)
+        self.changed |= was != self.pose
 
     def show_sticks(self, frame: Frame | None) -> None:
         frame = np.empty((0, 7)) if frame is None else frame

@@ -11,7 +11,7 @@ from sim3d.core.game import Setup
 from sim3d.families.table.card import LENGTH_MM
 from sim3d.families.table.spread import Fixture, Laid, Point, Spread, Sushi, Target, Token
 from sim3d.piles.film import FRAMES_PER_S, Film, blend
-from sim3d.piles.geometry import MM
+from sim3d.piles.geometry import MM, UNMOVED
 from sim3d.ui.gfx import assets, palette
 from sim3d.ui.gfx.display import CASTS
 from sim3d.ui.gfx.fitting import Bounds
@@ -60,7 +60,7 @@ def rest_of(thing: Thing) -> Rest:
 class TableStage:
     """Its cloth only ever grows, so that the picture does not pump."""
 
-    height = 0.1
+    height, pose = 0.1, UNMOVED
 
     def __init__(self, world: NodePath, setup: Setup, spread: Spread, deal: bool = True) -> None:
         self.spread, self.changed = spread, True
