@@ -1,13 +1,12 @@
 """Tower with Chop Stick: one piece on another, as high as it will go."""
 
-import itertools
 from typing import Any
 
 from sim3d.bots.heap import aim_at_the_middle, balance_the_column
 from sim3d.core.moves import Move
 from sim3d.core.turns import Result
 from sim3d.families.heap.game import HeapGame
-from sim3d.families.heap.moves import Put
+from sim3d.families.heap.moves import WAYS_ONTO, Put, ways_onto
 from sim3d.families.stacking.events import Deed, Handled, Loss
 from sim3d.piles.footprints import is_uncovered
 from sim3d.piles.geometry import MM, footprint_gap
@@ -16,8 +15,6 @@ from sim3d.piles.sight import Sighting, column_of
 from sim3d.system.errors import BadInput
 
 DROPS = 3
-OFF_CENTRE_MM = (-4, 0, 4)  # of the standard moves
-WAYS = 2 * len(OFF_CENTRE_MM) ** 2
 
 
 class ChopstickTower(HeapGame):
@@ -85,18 +82,16 @@ and your hand shakes more.
         return list(self.actions(seat).values())
 
     def action_count(self) -> int:
-        return len(self.setup.scene.topping) * WAYS
+        return len(self.setup.scene.topping) * WAYS_ONTO
 
     def actions(self, seat: int) -> dict[int, Move]:
         """The nearest piece of each topping, along the top one or across it."""
         top, toppings = self.top, [topping.name for topping in self.setup.scene.topping]
         nearest = {piece.topping: piece for piece in sorted(self.supply(), key=lambda p: -abs(p.x_mm) - abs(p.y_mm))}
-        places = [(top.x_mm + dx, top.y_mm + dy) for dx in OFF_CENTRE_MM for dy in OFF_CENTRE_MM]
-        turns = (top.yaw_deg % 180, (top.yaw_deg + 90) % 180)
         return {
-            toppings.index(topping) * WAYS + way: Put(piece.number, x, y, yaw)
+            toppings.index(topping) * WAYS_ONTO + way: Put(piece.number, *place)
             for topping, piece in nearest.items()
-            for way, ((x, y), yaw) in enumerate(itertools.product(places, turns))
+            for way, place in enumerate(ways_onto(top))
         }
 
     def missed(self, seat: int, before: Sighting, outcome: Outcome) -> None:

@@ -1,6 +1,5 @@
 """Odd Blocks: no two pieces are alike, and the stack goes as high as it will."""
 
-import itertools
 import math
 from dataclasses import replace
 from typing import Any, Self
@@ -9,7 +8,7 @@ from sim3d.bots.odd import stack_by_eye, stack_with_care
 from sim3d.core.game import Setup
 from sim3d.core.moves import Move
 from sim3d.families.heap.game import HeapGame
-from sim3d.families.heap.moves import Put, Steer
+from sim3d.families.heap.moves import WAYS_ONTO, Put, Steer, ways_onto
 from sim3d.families.stacking.events import Deed, Handled, Loss
 from sim3d.piles.geometry import MM, Pose
 from sim3d.piles.odd_box import odd_blocks
@@ -18,9 +17,6 @@ from sim3d.piles.scene import Scene
 from sim3d.piles.sight import Sighting
 from sim3d.system.chance import stream
 from sim3d.system.errors import BadInput
-
-OFF_CENTRE_MM = (-4, 0, 4)  # of the standard moves
-WAYS = 2 * len(OFF_CENTRE_MM) ** 2
 
 
 class OddBlocks(HeapGame):
@@ -98,17 +94,15 @@ Tall pieces score most, but are narrow. Broad and heavy ones are safest low down
         return list(self.actions(seat).values())
 
     def action_count(self) -> int:
-        return len(self.pieces) * WAYS
+        return len(self.pieces) * WAYS_ONTO
 
     def actions(self, seat: int) -> dict[int, Move]:
         """Each piece on the highest one, along it or across it."""
-        top = self.top
-        places = [(top.x_mm + dx, top.y_mm + dy) for dx in OFF_CENTRE_MM for dy in OFF_CENTRE_MM]
-        ways = list(itertools.product(places, (top.yaw_deg % 180, (top.yaw_deg + 90) % 180)))
+        ways = ways_onto(self.top)
         return {
-            piece.number * WAYS + way: Put(piece.number, x, y, yaw)
+            piece.number * WAYS_ONTO + way: Put(piece.number, *place)
             for piece in self.supply()
-            for way, ((x, y), yaw) in enumerate(ways)
+            for way, place in enumerate(ways)
         }
 
     def judge(self, seat: int, move: Put | Steer, outcome: Outcome) -> None:

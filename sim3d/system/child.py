@@ -33,7 +33,7 @@ class Gone(Exception):
         self.status = status
 
     def __str__(self) -> str:
-        named = self.status < 0 and -self.status in signal.valid_signals()
+        named = -self.status in set(signal.Signals)
         return f"was ended by {signal.Signals(-self.status).name}" if named else f"exited with status {self.status}"
 
 

@@ -5,8 +5,12 @@ from dataclasses import dataclass
 
 from sim3d.core.moves import Guided, Move
 from sim3d.families.stacking.phrases import PINCH, parse_path, path_fault, path_text, pinch_fault, pinch_text
+from sim3d.piles.sight import Sighting
 from sim3d.system.errors import IllegalMove
 from sim3d.system.numbers import NUMBER, number, within
+
+_OFF_CENTRE_MM = (-4, 0, 4)
+WAYS_ONTO = 2 * len(_OFF_CENTRE_MM) ** 2
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,12 @@ class Done(Move):
 
     def __str__(self) -> str:
         return "done"
+
+
+def ways_onto(top: Sighting) -> list[tuple[float, float, float]]:
+    """For the standard moves of a column: on the top piece's middle or just off it, along that piece or across it."""
+    places = [(top.x_mm + dx, top.y_mm + dy) for dx in _OFF_CENTRE_MM for dy in _OFF_CENTRE_MM]
+    return [(x, y, (top.yaw_deg + turn) % 180) for x, y in places for turn in (0, 90)]
 
 
 def _grip_text(move: Put | Steer) -> str:

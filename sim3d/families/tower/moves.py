@@ -133,8 +133,9 @@ def parse_move(text: str) -> Move:
         return Pull(Slot(int(layer), place), way, to or "a", *numbers, bool(wary))
     if found := _DRAG.fullmatch(text):
         layer, place, free, pinch, aims = found.groups()
-        free = bool(free) or any(aim.z_mm is not None for aim in parse_path(aims or ""))
-        return Drag(Slot(int(layer), place), free, path=parse_path(aims or ""), pinch_n=float(pinch) if pinch else None)
+        path = parse_path(aims or "")
+        free = bool(free) or any(aim.z_mm is not None for aim in path)
+        return Drag(Slot(int(layer), place), free, path=path, pinch_n=float(pinch) if pinch else None)
     if found := re.fullmatch("restack to ([abc])", text):
         return Restack(found[1])
     raise IllegalMove(f"Cannot read the move {text!r:.60}. Moves look like 'tap 5b firmly' or 'pull 5b forward to a'.")

@@ -145,12 +145,13 @@ class Adapter:
 
     def action_of(self, seat: int, move: Move | str) -> Any:
         move = self.match.parse(seat, move) if isinstance(move, str) else move
-        for number, standard in self._actions(seat).items():
-            usual = {name: getattr(standard, name) for name in self._dials if hasattr(standard, name)}
-            if type(move) is not type(standard) or (replace(move, **usual) if usual else move) != standard:
-                continue
-            chosen = [(getattr(move, name, values[0]), values) for name, values in self._dials.items()]
-            if all(value in values for value, values in chosen):
+        alike = {number: each for number, each in self._actions(seat).items() if type(each) is type(move)}
+        chosen = [(getattr(move, name, values[0]), values) for name, values in self._dials.items()]
+        if alike and all(value in values for value, values in chosen):
+            first = next(iter(alike.values()))  # the standard moves of one kind have their dials set alike
+            usual = {name: getattr(first, name) for name in self._dials if hasattr(first, name)}
+            plain = replace(move, **usual) if usual else move
+            if (number := next((number for number, each in alike.items() if each == plain), None)) is not None:
                 return np.array([number, *(values.index(value) for value, values in chosen)]) if chosen else number
         raise BadInput(f"No legal action means {str(move)!r:.60}.")
 
