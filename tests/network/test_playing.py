@@ -4,6 +4,7 @@ import json
 import random
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -51,6 +52,7 @@ def test_every_game_is_played_between_processes_as_it_is_at_one(game):
     for seat, move in moves_in(kept):
         local.play(seat, local.parse(seat, move))
     assert recording_of(local).steps == kept.steps
+    assert not Path(way["recording"]).with_suffix(".table").exists()  # the host heard that each had the recording
     assert {visit.seat for visit in visits} == set(range(seats))
     assert {visit.match.result.scores for visit in visits} == {local.result.scores}
 

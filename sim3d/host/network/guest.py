@@ -157,9 +157,10 @@ class Guest:
                 update = _read(reader, unpacker, channel.receive())
                 self._channel, self._admitted, self._heard_at = channel, True, time.monotonic()
                 if isinstance(update, Over):
-                    self._updates.put((channel, Over(self._keep(unpack_recording(update.recording)).packed())))
-                    self._say(channel, msgspec.json.encode(Thanks()))
+                    kept = self._keep(unpack_recording(update.recording))
+                    self._say(channel, msgspec.json.encode(Thanks()))  # first, since whoever hears of the end may quit
                     self._ticket.tear_up()
+                    self._updates.put((channel, Over(kept.packed())))
                     return
                 self._updates.put((channel, replace(update, path="") if isinstance(update, Seated) else update))
 
