@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim3d import Match, rl
+from sim3d.bots.shelf.zwick import leaves_a_loss
 from sim3d.tower import Move, Pull, Slot, Tap, TowerView
 
 OPTIONS = {"die": False}
-LAYERS, FEATURES, DEEDS = 40, 14, 3
+LAYERS, FEATURES, DEEDS = 40, 16, 3
 SLOTS = [Slot(layer, place) for layer in range(1, LAYERS + 1) for place in "abc"]
 TRIES = 14  # one more that comes to nothing loses the game
+ENDING = 12  # moves from the end, at which it begins to be told which of them win the ideal game
 MEMORY = 60  # events
 FALL, PLACED = -1.0, 0.05  # rewards, beside 1 for a win
 ENDGAMES = 0.8  # the share of episodes that begin five turns before the end of an earlier game
@@ -24,10 +26,13 @@ def features(view: Any) -> NDArray[np.float32]:
     """A row for each slot."""
     rows, layers = np.zeros((len(SLOTS), FEATURES), np.float32), view.layers
     single = [layer.count("#") == 1 for layer in layers]
+    left = 2 * layers[:-1].count("###") + layers[:-1].count("##.") + layers[:-1].count(".##")  # moves, at most
     lately = {tap.place: 2 * tap.loose - 1 for tap in view.events[-MEMORY:] if hasattr(tap, "loose")}  # the rival's too
     for piece in view.pieces[: len(SLOTS)]:
         if (slot := piece.slot).layer <= LAYERS:
             felt, beneath, above = view.felt(slot), single[: slot.layer - 1], len(layers) - slot.layer
+            margin = view.margin_mm(slot)
+            wins = left < ENDING and above and margin > 0 and leaves_a_loss(view, slot)
             narrow = [
                 depth for depth, alone in enumerate(beneath[::-1], 1) if alone and depth % 2 == (slot.place == "b")
             ]
@@ -38,7 +43,7 @@ def features(view: Any) -> NDArray[np.float32]:
                 1 / (1 + above),
                 above / 20,
                 slot.layer / 20,
-                min(max(view.margin_mm(slot) / 7.5, -1), 1),
+                min(max(margin / 7.5, -1), 1),
                 max(narrow, default=0) / 10,
                 bool(felt and not felt.loose),
                 felt.slip_mm if felt else 0,
@@ -46,6 +51,8 @@ def features(view: Any) -> NDArray[np.float32]:
                 len(layers) / 30,
                 slot in view.let_go,
                 lately.get(str(slot), 0),
+                4 / (1 + left),
+                wins * 8 / (1 + left),
             )
     return rows
 
