@@ -91,7 +91,7 @@ class AtTower(Puppet):
             return
         self.release()
         slot = next(piece.slot for piece in self.view.pieces if piece.number == snapshot.piece)
-        spot = max(snapshot.spots, key=lambda spot: self.view.margin_mm(Pull(slot, "forward", spot.name)))
+        spot = max(snapshot.spots, key=lambda spot: self.view.margin_mm(Pull(slot, "forward", spot.name.lower())))
         top = np.add(spot.pose.at, (0, 0, self.stage.size[2] / 2))
         self.glide((self.sent[0], self.orbit.project(top)[1] - 60), seconds)
         self.look_down()

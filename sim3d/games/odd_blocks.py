@@ -124,4 +124,5 @@ Tall pieces score most, but are narrow. Broad and heavy ones are safest low down
 
     def describe(self) -> dict[str, Any]:
         status, prompt = f"{self.top_mm(self.top):.0f} mm high", "Pick a piece, and set it on the stack"
-        return {"prompt": prompt, "status": status, "pitch_deg": 27.0, "radius_mm": 105.0}
+        radius_mm = 105.0 if self.top_mm(self.top) < 150 else 135.0  # or the nearest pieces would leave the picture
+        return {"prompt": prompt, "status": status, "pitch_deg": 27.0, "radius_mm": radius_mm}

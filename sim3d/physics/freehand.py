@@ -75,6 +75,8 @@ class FreeHand(Gestures):
         others, sizes = as_frame(self._before)[self._others], np.array(self._sizes)[self._others]
         tops = others[:, 2] + sizes[:, 2] / 2
         while (aim := (yield)) is not None:
+            if self._looks_again():
+                square = self._along_spot(self.spots[0], yaw)
             (x, y, z), at = self._goal(aim, hand.at[2]), hand.pose.at
             goal = nearer((*middle[:2], z), (x, y, min(z, tops.max() + reach)), reach)
             beside = tops > min(at[2], z) - self._size[2] / 2 - 1 * MM

@@ -43,6 +43,7 @@ LAST_DESCENT, LAST_DESCENT_SPEED = 1.5 * MM, 0.04  # any faster and the tower ri
 LEASH = 8 * MM  # the target waits for a stuck piece, which would otherwise shoot out when it gave
 SLOW_PULL_ALLOWANCE_S = 2.0
 STEADIED_FROM, STEADIED_SPEED = 4 * MM, 0.1  # a tight piece is flicked out instead
+LOOKS_EVERY = TICKS_PER_S // 4
 FOLLOW_THROUGH_S = 0.5  # a flick of the pointer is over before the piece has caught up with it
 
 
@@ -62,6 +63,7 @@ class Gestures:
     busy = False  # with something that needs no aim
     free = False
     dropped = False  # it opened with nothing under the piece
+    find_spots: Callable[[tuple[Pose, ...]], tuple[Spot, ...]] | None = None  # among the pieces as they then lie
 
     def __init__(self, pile: Pile, hand: SpringHand, spots: tuple[Spot, ...], clearance: Clearance) -> None:
         self.phase, self.hand, self.spots = Phase.PULLING, hand, spots
@@ -70,6 +72,7 @@ class Gestures:
         self.start, self._size = pile.poses[hand.piece], hand.block.size
         self._sizes = [block.size for block in hand.world.blocks]
         self._before, self._clearance = pile.poses, clearance
+        self._spotted, self._hovered = pile.poses, 0  # the poses among which the spots were found; and in ticks
         self._felt: float | None = None
         self._load = pile.loads[hand.piece] if pile.loads else 0.0
         self._others = [piece for piece in range(len(pile.poses)) if piece != hand.piece]
@@ -244,6 +247,8 @@ class Gestures:
         yaw = hand.pose.yaw
         square = self._along_spot(middle, yaw)
         while (aim := (yield)) is not None:
+            if self._looks_again():
+                square = self._along_spot(self.spots[0], yaw)
             goal = (aim.x_mm * MM, aim.y_mm * MM, hand.at[2])
             wanted = square + math.radians(aim.turn_deg)
             goal = nearer((*middle.pose.at[:2], goal[2]), goal, self._clearance.range_lengths * self._world.size[0])
@@ -260,6 +265,20 @@ class Gestures:
             yaw += min(max(wanted - yaw, -6 * TICK_S), 6 * TICK_S)
             hand.turn = turned(yaw=yaw)
         self.spot = None
+
+    def _looks_again(self) -> bool:
+        """While a piece is carried: new spots, if the top has been shifted since the last were found."""
+        self._hovered += 1
+        if not self.find_spots or self._hovered % LOOKS_EVERY != 1:
+            return False
+        poses = tuple(map(self._world.pose, range(len(self._before))))
+        found = self.find_spots(poses)
+        same = [spot.name for spot in found] == [spot.name for spot in self.spots] and all(
+            math.dist(new.pose.at, self.follow(old).at) < 0.5 * MM for new, old in zip(found, self.spots, strict=True)
+        )
+        if not same:
+            self.spots, self._spotted = found, poses
+        return not same
 
     def _slid_towards(self, spot: Spot, goal: Vector) -> Spot:
         """Along its own length, by up to a quarter of it."""
@@ -303,7 +322,7 @@ class Gestures:
         """Where a spot is now."""
         if not spot.on:
             return spot.pose
-        moves = [(self._before[piece], self._world.pose(piece)) for piece in spot.on]
+        moves = [(self._spotted[piece], self._world.pose(piece)) for piece in spot.on]
         points = [now.to_world(then.to_local(spot.pose.at)) for then, now in moves]
         twist = fmean(Pose(now.at, compose(now.turn, inverse(then.turn))).yaw for then, now in moves)
         x, y, z = (fmean(point[axis] for point in points) for axis in range(3))

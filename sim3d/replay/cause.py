@@ -7,7 +7,7 @@ import numpy as np
 
 from sim3d.piles.film import FRAMES_PER_S, Frame, as_frame, as_poses, axes_of, layers_of
 from sim3d.piles.footprints import gaps, is_uncovered
-from sim3d.piles.geometry import GRAVITY, MM, Pose, box_gap, turned
+from sim3d.piles.geometry import MM, Pose, box_gap, turned
 from sim3d.piles.pile import Outcome, Pile, blocks_of, sizes_of
 from sim3d.piles.scene import Poke, Scene, Shake, Tilt
 from sim3d.replay.joints import Joint, weakest
@@ -77,8 +77,8 @@ def _stirred(scene: Scene, frames: Frame, stir: Poke | Shake | Tilt, joint: Join
     if isinstance(stir, Poke):
         how, joint = f"a poke pushed it over, {stir.at_mm[2]:.0f} mm above the table", None
     elif isinstance(stir, Shake):
-        pull = stir.amplitude_mm * MM * (math.tau * stir.hertz) ** 2 / GRAVITY
-        how = f"the table shook it with {pull:.2f} of its weight, and it gave way from layer {layer} up"
+        shook = f"by {stir.amplitude_mm:g} mm, {stir.hertz:g} times a second"
+        how = f"the table shook {shook}, and it gave way from layer {layer} up"
     else:
         how = f"the table tilted by up to {stir.angle_deg:g} degrees, and it gave way from layer {layer} up"
     return Cause("knocked", layer, _gave_way_s(frames), how, joint if joint and joint.layer == layer - 1 else None)
@@ -125,9 +125,12 @@ class _Fall:
             )
         if cause := self.lost_support():
             return cause
-        if met and not (self.stirred[met[0]] > STIRRED and self.seconds < met[0] / FRAMES_PER_S):
-            return self.on_landing(*met)
-        return self.dragged()
+        landed = met and not (self.stirred[met[0]] > STIRRED and self.seconds < met[0] / FRAMES_PER_S)
+        cause = self.on_landing(*met) if met and landed else self.dragged()
+        if met and cause.kind == "dragged" and (self.rest[0, :, 2] - self.rest[-1, :, 2]).max() < GIVING:
+            how = f"{self.name} dragged the top askew as it came out, and then had nowhere to lie"
+            return Cause("dragged", self.layer, met[0] / FRAMES_PER_S, how)
+        return cause
 
     def next_touch(self, out: int) -> tuple[int, int] | None:
         """The frame at which the piece, having come free, next meets another, and that one's layer."""

@@ -30,7 +30,14 @@ def draw_turn(canvas: Canvas, about: str, seat: Player, prompt: str, die: str | 
     box = canvas.panel(Box(MARGIN, MARGIN, SIDE_WIDTH, 92 + max(24 * len(lines), 24 * least_lines, 48 if die else 0)))
     canvas.slab(Box(box.x, box.y, 6, box.height), palette.seat_colour(seat.colour), 3)
     x = box.x + 22
-    canvas.text(about, x, box.y + 22, 14, palette.MUTED, fit=box.width - 36)
+    canvas.text(
+        about,
+        x,
+        box.y + 22,
+        14 if canvas.measure(about, 14) < box.width - 36 else 11,
+        palette.MUTED,
+        fit=box.width - 36,
+    )
     turn = f"{whose(seat.name)} turn"
     canvas.text(
         turn, x, box.y + 54, 28 if canvas.measure(turn, 28) < box.width - 36 else 19, palette.GOLD, fit=box.width - 36

@@ -30,7 +30,7 @@ def draw_networks(
     canvas: Canvas, host: Callable[[str], object], close: Callable[[], object], found: dict[str, str]
 ) -> None:
     choices: list[sheets.Choice] = [("Back", close)]
-    choices += [(f"{name:.14}: {address}", partial(host, address)) for name, address in list(found.items())[:6]]
+    choices += [(f"Network {name:.10}: {address}", partial(host, address)) for name, address in list(found.items())[:6]]
     note = "Anybody on that network can call, but only those with the code get in."
     sheets.draw_choices(
         canvas, "Where are your guests?", [*choices, ("On this computer", partial(host, LOOPBACK))], note

@@ -1,9 +1,11 @@
+import math
 from collections import Counter
 from typing import Any, cast
 
 import pytest
 
 import sim3d
+from sim3d.core.match import Attempt
 from sim3d.core.owner import game_of
 from sim3d.families.stacking.events import Rolled
 from sim3d.families.tower.moves import Drag, Pull, Slot, Tap
@@ -115,3 +117,29 @@ def test_dropping_the_piece_in_the_hand_loses(small):
 
 def test_with_no_piece_to_take_you_lose(small):
     assert "no piece to take" in small("###", "#..", strict_top=True).result.reason
+
+
+def drag_to_a_ghost(match, slot, to_mm):
+    """Draws a piece slowly, waits over the first ghost, and lets go. Returns the ghosts' names, first and last."""
+    piece = next(piece for piece in match.view(0).pieces if piece.slot == slot)
+    path = line((piece.x_mm, piece.y_mm), to_mm, 120)
+    attempt = Attempt(match, 0, Drag(slot, path=(*path, *[Aim(*to_mm)] * 120)))
+    first = attempt.stepper.snapshot().spots
+    while not attempt.done:
+        snapshot = attempt.stepper.snapshot()
+        x, y, _ = min((spot.pose.at for spot in snapshot.spots), key=lambda at: math.hypot(*at[:2]))
+        attempt.step(Aim(1000 * x, 1000 * y, release=snapshot.seconds > 3))
+    return ["".join(spot.name for spot in spots) for spots in (first, snapshot.spots)]
+
+
+def test_a_top_that_is_dragged_into_its_last_place_is_built_over(small):
+    match = small("###", "###", "###", "###", ".##", players=1)
+    first, last = drag_to_a_ghost(match, Slot(4, "a"), (-15.3, -70))
+    assert (first, last.isupper(), match.result) == ("a", True, None)
+    assert [layer.count("#") for layer in match.view(0).layers] == [3, 3, 3, 2, 2, 1]
+
+
+def test_a_square_top_is_filled_as_ever(small):
+    match = small("###", "###", "###", "###", ".##", players=1)
+    assert drag_to_a_ghost(match, Slot(1, "b"), (70, 0)) == ["a", "a"]
+    assert match.view(0).layers == ("#.#", "###", "###", "###", "###")

@@ -44,6 +44,14 @@ def test_the_earlier_move_that_used_up_the_margin_is_named(small):
     assert (account.cause.kind, account.cause.layer, account.spent_on_turn) == ("tipped", 2, 2)
 
 
+def test_a_piece_with_no_room_left_on_top_is_blamed_on_the_pull_that_dragged_the_top(small):
+    match = small("###", "###", "###", "###", ".##", players=1)
+    play(match, "pull 4a back to a")
+    account = replay_of(recording_of(match)).account
+    assert account.cause.kind == "dragged"
+    assert "dragged the top askew as it came out, and then had nowhere to lie" in account.text
+
+
 def test_a_chain_is_said_to_stop_at_its_wide_gap():
     text = "[[piece]]\nat_mm = [0, 0, 23.3]\nturn_deg = [0, -70, 0]\n"
     text += "".join(f"[[piece]]\nat_mm = [{x}, 0, 22.5]\nturn_deg = [0, 90, 0]\n" for x in (32, 64, 96, 178, 210))

@@ -8,6 +8,7 @@ from sim3d.host.strategies import play_out
 from sim3d.replay.opening import read_replay
 from sim3d.toybox import records
 from sim3d.ui.screens.ending import EndScreen
+from tests.ui.test_company import showing
 
 
 def lay(desk, piece, x_mm, y_mm, z_mm, crossed=False):
@@ -109,3 +110,16 @@ def test_the_window_exports(desk, tmp_path, label, starts):
     assert saving.path.read_bytes().startswith(starts)
     if saving.path.suffix == ".png":
         assert Image.open(saving.path).size == (1920, 1080)
+
+
+def test_the_table_is_seen_to_tilt_in_a_test_and_is_level_at_the_end(desk):
+    for name in ("Challenges", "On a slope", "Play"):
+        desk.push(name)
+    desk.until(lambda: desk.ready)
+    desk.sharp("slope")
+    desk.push("Test it")
+    desk.until(lambda: desk.window.orbit.table.to_world((0, 1, 0))[2] < -0.29)  # the sine of 17 degrees is 0.292
+    assert "Hands off: it is being tested…" in showing(desk)
+    desk.until(lambda: isinstance(desk.screen, EndScreen))
+    desk.frames(1)
+    assert desk.window.orbit.table.to_world((0, 1, 0)) == (0, 1, 0)

@@ -14,6 +14,7 @@ from sim3d.piles.scene_file import read_scene, users_scenes
 from sim3d.toybox.draft import Draft
 from sim3d.ui.screens.sandbox import SandboxScreen
 from tests.shell import SUSHI
+from tests.ui.test_company import showing
 
 
 def enter(desk, draft=None):
@@ -218,3 +219,10 @@ def test_a_tilted_table_is_seen_to_lean_until_it_is_rewound(desk):
     assert (np.abs(tilted - level)[200:560, 300:900].max(axis=2) > 40).mean() > 0.05
     desk.push("Rewind")
     assert lean_deg() == pytest.approx(0, abs=0.01)
+
+
+def test_a_stack_that_slides_away_is_not_said_to_have_stood(desk):
+    enter(desk, Draft(read_scene({"piece": [{"at_mm": [0, 0, 6]}], "tilt": [{"angle_deg": 25, "seconds": 1}]})))
+    desk.look("sandbox-tilt-arrow")
+    run(desk)
+    assert "It slid" in showing(desk)

@@ -53,7 +53,7 @@ HOUSE_RULES = """\
 """
 ASKEW_RULE = """\
 - **House rule:** a piece that you let go of on top, but not in a free place there, has not been stacked: take it up
-  again, and set it straight.
+  again, and set it straight. If the top lies so crooked that no place there has room, a person begins the next layer.
 """
 
 TowerMove = Tap | Pull | Drag | Restack
@@ -202,8 +202,8 @@ class TowerGame(StackingGame):
         pinch, lying = Pinch(move.pinch_n or self.pinch_n) if self.pinch_n else None, self.goes_aside(seat, piece)
         tray = None if lying is None else self.tray(seat, lying)
         if isinstance(move, Drag):
-            spots = (tray,) if tray else tuple(stack.spot(scene, pile, to, piece) for to in self.places())
-            return (FreeDragging if move.free else Dragging)(piece, spots=spots, pinch=pinch)
+            spots = (tray,) if tray else stack.usable_spots(scene, pile, piece)
+            return (FreeDragging if move.free else Dragging)(piece, None if tray else stack, spots=spots, pinch=pinch)
         places = [move.to, *(to for to in self.places() if move.wary and to != move.to)]
         spots = (tray,) if tray else tuple(stack.spot(scene, pile, to, piece, move.shift_mm * MM) for to in places)
         heading = stack.heading(pile, move.slot, move.way)

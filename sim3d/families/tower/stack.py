@@ -8,12 +8,13 @@ from statistics import fmean
 
 from sim3d.families.tower.moves import PLACES, Slot
 from sim3d.physics.steering import Spot
-from sim3d.piles.geometry import MM, Pose, Vector, add, dot, reach, skew, towards, turned
+from sim3d.piles.geometry import MM, Pose, Vector, add, dot, footprint_gap, reach, skew, towards, turned
 from sim3d.piles.pile import Pile
 from sim3d.piles.scene import Scene
 from sim3d.system.errors import BadInput
 
 PLACING_GAP = 1 * MM  # from the neighbour; any less and a trembling hand lands the piece on its edge
+_SUPPORTED = 2 * MM  # a piece's middle is at least so far from the ends of those beneath
 
 Layer = tuple[int | None, ...]
 
@@ -63,8 +64,12 @@ class Stack:
     def without(self, slot: Slot) -> "Stack":
         return self._setting(slot, None)
 
-    def topped(self, place: str, piece: int) -> "Stack":
-        slot = Slot(self.open_slots()[0].layer, place)
+    def _slot_of(self, name: str) -> Slot:
+        """A spot that is named by a capital begins a new layer, though the top one is not full."""
+        return Slot(len(self.layers) + 1 if name.isupper() else self.open_slots()[0].layer, name.lower())
+
+    def topped(self, name: str, piece: int) -> "Stack":
+        slot = self._slot_of(name)
         return Stack(self.layers + ((None,) * len(PLACES),) * (slot.layer > len(self.layers)))._setting(slot, piece)
 
     def _setting(self, slot: Slot, piece: int | None) -> "Stack":
@@ -79,7 +84,7 @@ class Stack:
 
     def spot(self, scene: Scene, pile: Pile, to: str, held: int, shift: float = 0.0) -> Spot:
         """Square on the layer beneath, wherever that has wandered, and clear of the neighbours."""
-        slot, (_, width, thickness) = Slot(self.open_slots()[0].layer, to), scene.size
+        slot, (_, width, thickness) = self._slot_of(to), scene.size
         pitch = width + PLACING_GAP
         below = slot.layer - 1
         beneath = {place: piece for place, piece in enumerate(self.layers[below - 1]) if piece is not None}
@@ -88,11 +93,27 @@ class Stack:
         lying = fmean(_forward(below, pile.poses[piece]) for piece in beneath.values())
         forward = _across(below, lying)
         along, across = towards(forward), towards(lying)
-        middles = [add(pile.poses[piece].at, along, (1 - place) * pitch) for place, piece in beneath.items()]
+        to_middle = pitch * to.islower()  # a layer that was never finished is built on where it lies
+        middles = [add(pile.poses[piece].at, along, (1 - place) * to_middle) for place, piece in beneath.items()]
         x, y, z = (fmean(middle[axis] for middle in middles) for axis in range(3))
         centre = add((x, y, z + thickness), along, shift)
         offset = self._between_neighbours(scene, pile, slot, centre, across)
-        return Spot(slot.place, Pose(add(centre, across, offset), turned(yaw=forward)), tuple(beneath.values()))
+        return Spot(to, Pose(add(centre, across, offset), turned(yaw=forward)), tuple(beneath.values()))
+
+    def usable_spots(self, scene: Scene, pile: Pile, held: int) -> tuple[Spot, ...]:
+        """Those that have room, and something under them. If the top lies too crooked for any, the next layer's."""
+        usual = [slot.place for slot in self.open_slots()]
+        for names in (usual, PLACES.upper() * (None in self.layers[-1])):
+            spots = (self.spot(scene, pile, name, held) for name in names)
+            if usable := tuple(spot for spot in spots if self._is_usable(scene, pile, spot)):
+                return usable
+        return tuple(self.spot(scene, pile, name, held) for name in usual)
+
+    def _is_usable(self, scene: Scene, pile: Pile, spot: Spot) -> bool:
+        beside = [pile.poses[piece] for piece in self.layers[-1] if piece is not None and piece not in spot.on]
+        furthest = max(abs(pile.poses[piece].to_local(spot.pose.at)[0]) for piece in spot.on)
+        has_room = all(footprint_gap(spot.pose, pose, scene.size) > 0 for pose in beside)
+        return has_room and furthest < scene.size[0] / 2 - _SUPPORTED
 
     def _between_neighbours(self, scene: Scene, pile: Pile, slot: Slot, centre: Vector, across: Vector) -> float:
         width = scene.size[1]

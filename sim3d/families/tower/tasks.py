@@ -4,12 +4,13 @@ At `fast`, the tower is held still during a pull only if it has room to spare, a
 a wary hand is sure to give it up at once. Otherwise all is free until the piece is out, or back, and the tower is calm.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sim3d.families.stacking.forecast import burden_of, pull_is_harmless, surely_drags, tap_slip
 from sim3d.families.stacking.tasks import Carry
+from sim3d.families.tower.stack import Stack
 from sim3d.physics.freehand import FreeHand
 from sim3d.physics.gestures import DRAGS, Clearance, Gestures, Ticks
 from sim3d.physics.handling import Handling
@@ -62,10 +63,17 @@ class Tapping(Handling):
         return Outcome(pile.poses, Film.still(pile.poses), pile.loads, self.piece, slip_mm=round(slip / MM, 1))
 
 
+@dataclass(frozen=True)
 class Dragging(Handling):
     """A person's drag cannot be run again, so it has no short cut."""
 
+    stack: Stack | None = None  # if the piece is bound for its top
+
     def perform(self, gestures: Gestures, given: Conditions) -> Ticks:
+        if stack := self.stack:
+            gestures.find_spots = lambda poses: stack.usable_spots(
+                given.scene, replace(given.pile, poses=poses), self.piece
+            )
         return gestures.guide(given.steadied)
 
 

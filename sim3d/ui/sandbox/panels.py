@@ -5,11 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
 from PIL import Image, ImageOps
 
 from sim3d.core.words import counted
 from sim3d.piles.geometry import MM
 from sim3d.piles.scene import Poke, Scene, Shake, Tilt
+from sim3d.replay.cause import STIRRED
+from sim3d.replay.pile import PileReplay
 from sim3d.toybox.build import Build
 from sim3d.toybox.workshop import Reading
 from sim3d.ui.gfx import palette
@@ -107,6 +110,15 @@ def verdict_of(reading: Reading | None, scene: Scene) -> tuple[str, str, str]:
         return "It falls", palette.ALARM, f"{abs(joint.margin_mm):.1f} mm past its support, {where}"
     colour = palette.GREEN if joint.margin_mm * MM > scene.size[1] / 15 else palette.GOLD
     return "It stands", colour, f"{joint.margin_mm:.1f} mm to spare, {where}"
+
+
+def verdict_on_run(reel: PileReplay) -> tuple[str, str, str]:
+    if reel.fall:
+        return "It fell", palette.ALARM, reel.account.text
+    moved = np.linalg.norm((reel.frame_at(reel.seconds) - reel.frame_at(0))[:, :3], axis=1).max()
+    if moved > STIRRED:
+        return "It slid", palette.GOLD, f"Nothing fell, but a piece went {moved / MM:.0f} mm."
+    return "It stood", palette.GREEN, ""
 
 
 def draw_verdict(canvas: Canvas, headline: str, colour: str, *lines: str) -> None:

@@ -29,7 +29,7 @@ class EndScreen(Screen):
         if self._goal:
             best = records.best(self._goal.key)
             self._note = "A new best! It is kept, with its replay." * session.new_best or (
-                f"Your best is {best.score}." if best else ""
+                f"Your best ever is {best.score}." if best else ""
             )
             finale.reason = (
                 f"{self._goal.title}." if self._result.payoffs[0] == 1 and not self._goal.endless else finale.reason

@@ -178,7 +178,7 @@ class SandboxScreen(Screen):
     def draw(self, canvas: Canvas) -> None:
         build, orbit = self.draft.build, self.app.orbit
         if not (self.running and self.running.seconds):
-            marks.draw_pokes(canvas, [*(build.scene.poke or ()), *filter(None, [self.tools.aimed])], self.stage, orbit)
+            marks.draw_stirs(canvas, [*build.scene.stirs, *filter(None, [self.tools.aimed])], self.stage, orbit)
         self._draw_run(canvas, self.running) if self.running else self._draw_held(canvas)
         y = panels.draw_box(canvas, self.tools, build, self._rewind)
         panels.draw_stirs(canvas, y, build, orbit, self._edit)
@@ -219,8 +219,7 @@ class SandboxScreen(Screen):
     def _draw_run(self, canvas: Canvas, running: Running) -> None:
         reel, choices = running.reel, list[Choice]([("Rewind", self._rewind), ("Keep it so", self._keep)])
         if running.over and reel:
-            verdict = ("It fell", palette.ALARM, reel.account.text) if reel.fall else ("It stood", palette.GREEN)
-            panels.draw_verdict(canvas, *verdict, running.fault)
+            panels.draw_verdict(canvas, *panels.verdict_on_run(reel), running.fault)
             choices.insert(0, ("Replay", self._replay))  # where Hold was, and as harmless
         else:
             panels.draw_verdict(canvas, f"{running.seconds:.1f} s", palette.CREAM)

@@ -16,6 +16,8 @@ from sim3d.ui.presenters.pile.playback import FallPlayback, PilePlayback
 from sim3d.ui.presenters.pile.stage import Stage
 from sim3d.ui.presenters.pile.why import Banner
 
+_UNDER_THE_CAUSE = 1.3  # of a pile's height: what still stands stays beneath the words
+
 
 class PileFinale(Finale):
     playback = PilePlayback
@@ -47,7 +49,9 @@ class PileFinale(Finale):
             low, high = np.percentile(stage.frame[:, :2], (10, 90), axis=0)
             x, y = ((low + high) / 2).tolist()
             view = framing(
-                stage.height, min(0.25 * math.dist(low, high) + stage.size[0], 0.125 * stage.scale), orbit.goal
+                stage.height * _UNDER_THE_CAUSE,
+                min(0.25 * math.dist(low, high) + stage.size[0], 0.125 * stage.scale),
+                orbit.goal,
             )
             view = replace(view, x=x, y=y, pitch=0.42)
         orbit.goal = replace(view, shift=(self.width + MARGIN) / 2 / self.app.canvas.width)

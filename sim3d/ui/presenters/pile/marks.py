@@ -9,7 +9,8 @@ from sim3d.families.stacking.events import Felt
 from sim3d.physics.steering import Outlook, Spot
 from sim3d.piles.film import as_frame, axes_of
 from sim3d.piles.geometry import MM, Vector, add, towards
-from sim3d.piles.scene import Poke, Topping
+from sim3d.piles.scene import Poke, Shake, Topping
+from sim3d.piles.table_motion import Stirs
 from sim3d.ui.gfx import palette
 from sim3d.ui.gfx.boxes import corners_of, outline, pick, showing_corners
 from sim3d.ui.gfx.canvas import Box, Canvas
@@ -104,9 +105,15 @@ def draw_arrow(canvas: Canvas, orbit: Orbit, tail: Vector, head: Vector, colour:
     canvas.stroke([(x, y) for x, y in (start, end, end + back + wing, end, end + back - wing)], colour, 3.5)
 
 
-def draw_pokes(canvas: Canvas, pokes: Sequence[Poke], stage: Stage, orbit: Orbit) -> None:
-    for poke in pokes:
-        at = add((0.0, 0.0, 0.0), poke.at_mm, MM)
-        draw_arrow(
-            canvas, orbit, add(at, towards(math.radians(poke.heading_deg)), -0.7 * stage.size[0]), at, palette.HINT
-        )
+def draw_stirs(canvas: Canvas, stirs: Stirs, stage: Stage, orbit: Orbit) -> None:
+    """A poke's arrow ends where it pushes. That of a shake or a tilt lies on the table, to one side."""
+    length = stage.size[0]
+    for stir in stirs:
+        way = towards(heading := math.radians(stir.heading_deg))
+        if isinstance(stir, Poke):
+            at = add((0.0, 0.0, 0.0), stir.at_mm, MM)
+            draw_arrow(canvas, orbit, add(at, way, -0.7 * length), at, palette.HINT)
+            continue
+        at = add((0.0, 0.0, 0.0), towards(heading - math.pi / 2), (1.5 if isinstance(stir, Shake) else 1.8) * length)
+        for sign in (1, -1) if isinstance(stir, Shake) else (1,):
+            draw_arrow(canvas, orbit, at, add(at, way, sign * 0.7 * length), palette.HINT)

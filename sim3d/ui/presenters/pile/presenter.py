@@ -11,6 +11,7 @@ from sim3d.core.events import Event
 from sim3d.families.stacking.events import Opened, Rolled
 from sim3d.physics.steering import Phase, Snapshot
 from sim3d.piles.film import FRAMES_PER_S, as_frame, blend
+from sim3d.piles.footprints import is_uncovered
 from sim3d.piles.geometry import MM
 from sim3d.replay.noises import loudest
 from sim3d.replay.pile import PileReplay
@@ -279,8 +280,12 @@ class StackingPresenter(PilePresenter):
             return "Down it comes"
         if self._again:
             return "In slow motion     Any key: go on"
-        if self.fingers.phase is Phase.PULLING and showing.sway > DRAGGING:
+        if self.fingers.phase is Phase.PULLING and showing.snapshot and showing.sway > DRAGGING:
+            if is_uncovered(showing.snapshot.frame, self.stage.sizes, showing.snapshot.piece):
+                return "It is out, and the tower has stirred. Draw it well clear"
             return "It is dragging the tower! Stop, and ease it back"
+        if showing.layout.closing and showing.waiting and not showing.steering:
+            return "Hands off: it is being tested…"
         if self.fingers.half_out:
             return "You still hold it. Press and drag to go on, or to push it back"
         if not showing.persons_turn and showing.seat is not None and not self.session.players[showing.seat].bot:
@@ -344,7 +349,7 @@ class StackingPresenter(PilePresenter):
         for piece in self.showing.layout.marked:
             (marks.draw_outline if scene.tower.layers else marks.draw_box)(canvas, stage, orbit, piece, palette.HINT)
         if self.showing.persons_turn:
-            marks.draw_pokes(canvas, scene.poke or (), stage, orbit)
+            marks.draw_stirs(canvas, scene.stirs, stage, orbit)
         (x, y, _), top = (
             stage.frame[0, :3].tolist(),
             corners_of(stage.frame[:1], stage.sizes[0])[0].max(axis=0).tolist(),

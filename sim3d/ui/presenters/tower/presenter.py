@@ -124,11 +124,16 @@ class TowerPresenter(StackingPresenter):
         words = "Click to set it down" if snapshot.over else "Move it over a ghost. Here it would drop"
         return f"{words}     Wheel, Q, E: turn"
 
+    def _lies_on_top(self, piece: int) -> bool:
+        return self.showing.pile.poses[piece].at[2] > (len(self.showing.view.layers) - 1) * self.stage.size[2]
+
     def _invitation(self) -> str:
         if self.showing.safe:
             return "Drag a piece with a star     Drag elsewhere: look for more     U: undo"
         if self.session.seen.starred is not None:
             return "No piece is sure to be safe. Tap some, and drag the loosest"
+        if (slot := self.showing.view.committed) and self._lies_on_top(self.showing.view.stack[slot]):
+            return "It is not lying in a place on top, so it does not count. Click it to take it up again"
         if not any(handle.tap for handle in self.showing.layout.handles.values()):
             return "Drag the outlined piece     Drag elsewhere: orbit"
         return "Click a piece: tap     Drag it: pull     Drag elsewhere: orbit     Wheel: zoom"
