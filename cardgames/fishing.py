@@ -14,7 +14,7 @@ from sim3d.cards import (
     changed,
     searching,
     side,
-)  # fmt: skip
+)
 
 
 class Ask(TableMove):

@@ -15,7 +15,7 @@ from sim3d.cards import (
     searching,
     total,
     without,
-)  # fmt: skip
+)
 
 
 class Bid(TableMove):

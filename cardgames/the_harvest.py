@@ -17,7 +17,7 @@ from sim3d.cards import (
     changed,
     searching,
     total,
-)  # fmt: skip
+)
 
 SEVENS = [cards for size in range(2, 6) for cards in combinations(DECK, size) if total(cards) == 7]
 

@@ -97,9 +97,13 @@ def draw_notice(canvas: Canvas, text: str, x: float, y: float) -> None:
     canvas.text(text, *box.middle, 18, align=0.5, fit=width - 30)
 
 
-def draw_tag(canvas: Canvas, text: str, x: float, y: float, colour: str, size: float = 14, align: float = 0) -> None:
+def tag_box(canvas: Canvas, text: str, x: float, y: float, size: float, align: float) -> Box:
     width = canvas.measure(text, size) + size
-    box = Box(min(max(x - width * align, 4), canvas.width - width - 4), y - size * 0.8, width, size * 1.6)
+    return Box(min(max(x - width * align, 4), canvas.width - width - 4), y - size * 0.8, width, size * 1.6)
+
+
+def draw_tag(canvas: Canvas, text: str, x: float, y: float, colour: str, size: float = 14, align: float = 0) -> None:
+    box = tag_box(canvas, text, x, y, size, align)
     canvas.slab(box, palette.SHEET, size / 2)
     canvas.text(text, *box.middle, size, colour, 0.5)
 

@@ -1,5 +1,7 @@
 """Explaining, taking over, undoing, continuing and clipping, by pointer."""
 
+from dataclasses import replace
+
 import av
 import pytest
 
@@ -37,6 +39,22 @@ def test_the_viewer_finds_the_place_draws_the_cause_and_runs_backwards(desk, fal
     before = viewer.seconds
     desk.push("Reverse")
     desk.until(lambda: viewer.seconds < before - 0.05)
+
+
+def test_the_labels_of_a_cause_stay_out_from_behind_the_panels(desk, fallen):
+    desk.window.replay(read_replay(fallen))
+    desk.frames(1)
+    desk.push("Where")
+    desk.key("space")
+    orbit, canvas = desk.window.orbit, desk.window.canvas
+    for z in (0.04, 0.02, 0.0, -0.02):  # the pile rises in the picture, past the words in its corner
+        orbit.jump(replace(orbit.goal, z=z))
+        desk.frames(2)
+        desk.look("viewer-labels")
+        ((x, y),) = [(x, y) for sprite, x, y in canvas._shown if "centre of mass, " in getattr(sprite, "text", "")]
+        ends = [(x / canvas.scale + along, y / canvas.scale + 8) for along in (10, 190)]
+        assert y > 0
+        assert not any(control.box.holds(*end) for control in canvas.controls for end in ends)
 
 
 def test_taking_over_begins_a_new_game_and_leaves_the_old_one_whole(desk, fallen):

@@ -1,1 +1,1 @@
-"""Generates the meshes, the sounds and the font in `models/`. Run `python -m tools.art`."""
+"""Generates the meshes, the cards and the sounds in `models/`. Run `python -m tools.art`."""

@@ -9,7 +9,6 @@ PROJECT = Path(__file__).resolve().parents[2]
 
 
 def main() -> None:
-    """Generate the meshes, cards and sounds in models/."""
     font = PROJECT / "models" / "font" / "mplus1-bold.otf"
     meshes, cards, sounds = (PROJECT / "models" / name for name in ("meshes", "cards", "sounds"))
     for folder in (meshes, cards, sounds):

@@ -195,7 +195,7 @@ class SandboxScreen(Screen):
         if len(stage.frame) != len(tools.shown.frame):  # it was photographed between an edit and its update
             return
         if reading and reading.joint and (reading.joint.layer or len(reading.joint.above) > 1 or not reading.stands):
-            draw_joint(canvas, stage, orbit, reading.joint, labelled=False)
+            draw_joint(canvas, stage, orbit, reading.joint)
         colour = palette.ALARM if tools.tool is Tool.REMOVE else palette.CREAM
         for piece in [*tools.pointed, *tools.in_hand][-_MOST_OUTLINES:]:
             marks.draw_box(canvas, stage, orbit, piece, colour)

@@ -21,7 +21,16 @@ from sim3d.ui.gfx.orbit import Viewpoint, framing
 from sim3d.ui.presenters.pile.camera import overview, wide
 from sim3d.ui.presenters.pile.marks import draw_outline
 from sim3d.ui.presenters.pile.stage import Stage
-from sim3d.ui.presenters.pile.why import LINGERS_S, Banner, close_up, draw_joint, draw_sentence, side_on
+from sim3d.ui.presenters.pile.why import (
+    LINGERS_S,
+    Banner,
+    Label,
+    close_up,
+    draw_joint,
+    draw_label,
+    draw_sentence,
+    side_on,
+)
 
 SLOW_MOTION = 1 / 4
 AFTER_FALL_S = 1.0  # the automatic replay stops here, when the best is over
@@ -177,9 +186,11 @@ class PilePlayback(Playback):
         self.stage.show_sticks(self.reel.sticks_at(self.seconds))
 
     def draw(self, canvas: Canvas) -> None:
-        self._draw_why(canvas)
+        labels = self._draw_why(canvas)
         if not self.filming:
             self._draw_caption(canvas)
+        for label in labels:
+            draw_label(canvas, label)
 
     def draw_on_bar(self, canvas: Canvas, line: Box, room: Box) -> None:
         for start_s in (start_s for start_s in self.reel.turn_starts if self.start_s < start_s < self.end_s):
@@ -195,9 +206,9 @@ class PilePlayback(Playback):
         clock = f"{self.seconds - self.start_s:.1f} / {self.end_s - self.start_s:.1f} s"
         canvas.text(clock, room.x + 158, room.middle[1], 14, palette.MUTED, fit=room.width - 160)
 
-    def _draw_why(self, canvas: Canvas) -> None:
+    def _draw_why(self, canvas: Canvas) -> list[Label]:
         reel, fall, stage, orbit = self.reel, self.reel.fall, self.stage, self.app.orbit
-        shot = reel.shot_at(self.seconds)
+        shot, labels = reel.shot_at(self.seconds), []
         for piece, word in reel.secrets[shot.step].items() if shot and self._all_shown else ():
             hud.draw_tag(
                 canvas, word, *canvas.to_points(tuple(orbit.project(stage.frame[piece, :3]))), palette.GREEN, 12, 0.5
@@ -207,11 +218,12 @@ class PilePlayback(Playback):
                 self._banner.draw(canvas, self.account.text, _BANNER_TOP)
         elif fall and shot is fall and fall.fell_s is not None:
             if self.seconds < fall.fell_s + LINGERS_S and self.captioned:
-                draw_joint(canvas, stage, orbit, self.account.cause.joint if self.account.cause else None)
+                labels = draw_joint(canvas, stage, orbit, self.account.cause.joint if self.account.cause else None)
             if not self.filming:
                 self._banner.draw(canvas, self.account.text, _BANNER_TOP)
             elif self.captioned:
                 draw_sentence(canvas, self.account.text, canvas.height - 14, 24)
+        return labels
 
     def _share(self, seconds: float) -> float:
         return (seconds - self.start_s) / max(self.end_s - self.start_s, 1e-9)

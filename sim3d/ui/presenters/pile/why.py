@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,15 @@ from sim3d.ui.gfx.orbit import Orbit, Viewpoint
 from sim3d.ui.presenters.pile.stage import Stage
 
 LINGERS_S = 0.15  # after the fall, by when there is no pile left to draw on
+_LABEL_SIZE = 16
+
+
+class Label(NamedTuple):
+    text: str
+    x: float
+    y: float
+    colour: str
+    align: float
 
 
 def side_on(reel: PileReplay, like: Viewpoint) -> Viewpoint:
@@ -35,9 +45,10 @@ def close_up(reel: PileReplay, account: Account, like: Viewpoint) -> Viewpoint:
     return replace(side_on(reel, like), x=x, y=y, z=z, distance=7.5 * length, pitch=math.radians(14))
 
 
-def draw_joint(canvas: Canvas, stage: Stage, orbit: Orbit, joint: Joint | None, labelled: bool = True) -> None:
+def draw_joint(canvas: Canvas, stage: Stage, orbit: Orbit, joint: Joint | None) -> list[Label]:
+    """Returns its labels, to be drawn once the panels have their places."""
     if not joint or len(joint.support) < 3:
-        return
+        return []
     hull, centre = outline(joint.support[:, :2]), stage.frame[list(joint.above), :3].mean(axis=0)
     corners = [tuple(orbit.project((x, y, joint.support[0, 2]))) for x, y in hull]
     edges = zip(hull, [*hull[1:], hull[0]], strict=True)
@@ -51,14 +62,21 @@ def draw_joint(canvas: Canvas, stage: Stage, orbit: Orbit, joint: Joint | None, 
     (x, y), foot = (canvas.to_points(tuple(end)) for end in plumb)
     canvas.dot(x, y, 9, colour, palette.INK)
     canvas.dot(*foot, 5, colour, palette.INK)
-    if not labelled:
-        return
-    reach = 1.1 * stage.size[0] * orbit.focal_px / orbit.distance / canvas.scale
-    hud.draw_tag(canvas, "centre of mass" + (", past the edge" if not over else ""), x + reach * 0.8, y, colour, 16)
-    x, y = canvas.to_points(tuple(np.mean(corners, axis=0)))
-    hud.draw_tag(
-        canvas, f"support: layer {joint.layer}" if joint.layer else "support", x - reach * 0.8, y, palette.GOLD, 16, 1
-    )
+    reach = 0.88 * stage.size[0] * orbit.focal_px / orbit.distance / canvas.scale
+    middle, level = canvas.to_points(tuple(np.mean(corners, axis=0)))
+    return [
+        Label("centre of mass" + ", past the edge" * (not over), x + reach, y, colour, 0),
+        Label(f"support: layer {joint.layer}" if joint.layer else "support", middle - reach, level, palette.GOLD, 1),
+    ]
+
+
+def draw_label(canvas: Canvas, label: Label) -> None:
+    """Moved down into the picture, and from behind any panel or button."""
+    box = hud.tag_box(canvas, label.text, label.x, max(label.y, 2 * _LABEL_SIZE), _LABEL_SIZE, label.align)
+    for other in sorted((control.box for control in canvas.controls), key=lambda other: other.y):
+        if box.x < other.right and other.x < box.right and box.y < other.bottom and other.y < box.bottom:
+            box = replace(box, y=other.bottom + 4)
+    hud.draw_tag(canvas, label.text, *box.middle, label.colour, _LABEL_SIZE, 0.5)
 
 
 def draw_sentence(canvas: Canvas, text: str, bottom: float, size: float) -> None:
