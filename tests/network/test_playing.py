@@ -94,9 +94,10 @@ def steps_kept(path):
         return []
 
 
-def test_either_side_is_killed_and_goes_on(mine):
+def test_either_side_is_killed_and_goes_on(mine, tmp_path):
     host, way = host_process("sushi-mahjong", "--players", "guest,random", "--port", 0, "--seed", 2)
-    join = [*SUSHI, "join", way["address"], "--code", way["code"], "--json", "--as", f"{mine}:choose:pause=0.2"]
+    mine += ":choose:word=kept"
+    join = [*SUSHI, "join", way["address"], "--code", way["code"], "--json", "--as", f"{mine}:pause=0.2"]
     guest, before = subprocess.Popen(join, stdout=subprocess.PIPE), []
     try:
         for victim in ("guest", "host", "guest", "host"):
@@ -118,8 +119,11 @@ def test_either_side_is_killed_and_goes_on(mine):
     finally:
         host.kill()
         guest.kill()
-    (row,) = sim3d.run("sushi-mahjong", [mine, "random"], 1, 2, record=f"{mine}-games")["results"]
+    (row,) = sim3d.run("sushi-mahjong", [mine, "random"], 1, 2, record=tmp_path / "games")["results"]
     assert steps_kept(result["recording"]) == steps_kept(row["recording"])
+    there, here = ([step.note for step in read_recording(each["recording"]).steps] for each in (result, row))
+    assert any(here)
+    assert there == here
 
 
 def test_a_silent_guest_loses_its_seat_to_a_bot_and_can_take_it_back():

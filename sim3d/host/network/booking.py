@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import itertools
+import os
 import secrets
 from pathlib import Path
 
@@ -57,6 +58,21 @@ class Ticket:
                 break
         self.number, self.new = self._path.name[-32:], not self._path.exists()
         self._path.touch()
+
+    def note(self, seat: int, made: int, words: str) -> None:
+        """A strategy's, on its move after so many. They are written on the ticket, so a restart loses none."""
+        with contextlib.suppress(FileNotFoundError), self._path.open("r+b") as file:  # it may just have been torn up
+            file.seek(0, os.SEEK_END)
+            file.write(b"\n" + msgspec.json.encode((seat, made, words)))
+
+    def notes(self) -> dict[tuple[int, int], str]:
+        found = {}
+        with contextlib.suppress(FileNotFoundError):
+            for line in self._path.read_bytes().splitlines():
+                with contextlib.suppress(msgspec.DecodeError):  # cut short by a kill
+                    seat, made, words = msgspec.json.decode(line, type=tuple[int, int, str])
+                    found[seat, made] = words
+        return found
 
     def put_away(self) -> None:
         self._lock.release()

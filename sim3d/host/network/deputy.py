@@ -59,7 +59,7 @@ def visit_with(visit: Visit, named: str | None, say: Callable[[str], None]) -> V
                     try:
                         if update.made != asked:  # or else its answer was lost on the way
                             asked, answer = update.made, client(update.view, update.moves, _Luck(update.luck))
-                        guest.notes[answer.seat, asked] = answer.note
+                        guest.note(answer.seat, asked, answer.note)
                         guest.send(answer)
                     except Forfeit as fault:
                         _give_up(guest, update.view.seat, update.made, str(fault), say)
@@ -71,6 +71,6 @@ def visit_with(visit: Visit, named: str | None, say: Callable[[str], None]) -> V
 
 
 def _give_up(guest: Guest, seat: int, made: int, fault: str, say: Callable[[str], None]) -> None:
-    guest.notes[seat, made] = one_line(fault)
+    guest.note(seat, made, one_line(fault))
     say(f"Forfeit: {fault}")
     guest.send(Concede(seat))

@@ -57,7 +57,7 @@ class Guest:
         self._visit, self._uri = visit, uri_of(visit.address)
         self._ticket = Ticket(visit.code, "watcher" if visit.watches else "strategy" * strategy)
         self._join = Join(self._ticket.number, visit.name[:200], visit.watches, strategy)
-        self.notes: dict[tuple[int, int], str] = {}  # by seat, and how many moves it had made; they go into our copy
+        self.note = self._ticket.note  # which goes into our copy of the recording
         self.path: Path | None = None  # of the recording, once the game is over
         self._updates = queue.SimpleQueue[tuple[Channel | None, Update | YourMove]]()
         self._channel: Channel | None = None  # that is up
@@ -165,11 +165,11 @@ class Guest:
                 self._updates.put((channel, replace(update, path="") if isinstance(update, Seated) else update))
 
     def _keep(self, recording: Recording) -> Recording:
-        made, steps = dict[int, int](), []
+        made, steps, notes = dict[int, int](), [], self._ticket.notes()
         for step in recording.steps:
             seat = step.seat or 0
             made[seat] = made.get(seat, -1) + 1
-            own = self.notes.get((seat, made[seat])) if step.note != STOOD_IN else None
+            own = notes.get((seat, made[seat])) if step.note != STOOD_IN else None
             steps.append(replace(step, note=one_line(step.note) if own is None else own))
         recording = replace(recording, steps=tuple(steps))
         with contextlib.suppress(OSError):
