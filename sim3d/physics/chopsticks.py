@@ -103,7 +103,7 @@ class Chopsticks(SpringHand):
             self._leaving_s += 1 / TICKS_PER_S
             back = rotate(turned(pitch=-self.pitch, yaw=self.yaw), (1.0, 0.0, 0.0))
             self.tips = add(self.tips, back, min(self._leaving_s, 0.2) / TICKS_PER_S)
-        tension = 1 + self.newtons / SHAKES_TWICE_N
+        tension = (1 + self.newtons / SHAKES_TWICE_N) * self.shakes
         x, y, z, twist = (part * tension for part in self._tremor.at(self._ticks / TICKS_PER_S))
         if self.grip.braced:
             x, y, z = add(_STILL, towards(self.yaw + math.pi / 2), x / 2)

@@ -8,7 +8,7 @@ from statistics import fmean, median
 
 from sim3d.physics.bodies import Bodies
 from sim3d.physics.hand import CARRYING, FIRM_TAP, LIGHT_TAP, MAX_SPEED, PULLING, SpringHand
-from sim3d.physics.steering import MAX_PULL_MM_S, TICKS_PER_S, Aim, Outlook, Phase, Spot, spot_under
+from sim3d.physics.steering import BACK, MAX_PULL_MM_S, TICKS_PER_S, Aim, Outlook, Phase, Spot, spot_under
 from sim3d.piles.geometry import (
     MM,
     Pose,
@@ -305,6 +305,8 @@ class Gestures:
         """Aim at the spot as it sways with the layer beneath; a fixed aim lands on the neighbour."""
         hand = self.hand
         self.phase, self.spot = Phase.PLACING, spot
+        if spot.name == BACK:  # its place may be no larger than itself, and changing one's mind should cost nothing
+            hand.shakes = 0.0
         x, y, _ = self.follow(spot).at
         turning = abs(math.remainder(yaw - hand.pose.yaw, math.tau))
         yield from self._glide((x, y, hand.at[2]), yaw, 0.2 + 0.15 * turning)

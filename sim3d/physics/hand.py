@@ -51,6 +51,7 @@ class SpringHand:
         self.haste = 0.0  # the speed at which its owner has chosen to move it
         self._haste = 0.0
         self.strength = 1.0  # fades to 0 as the hand opens
+        self.shakes = 1.0  # the share of its tremor that reaches the piece
         self.strain = 0.0  # in weights of the piece that it holds
         self.world, self._tremor, self._ticks, self._last = world, tremor, 0, self.at
         self.block = world.blocks[piece]
@@ -76,7 +77,8 @@ class SpringHand:
             world.step()
 
     def _trembling_target(self) -> Pose:
-        x, y, z, yaw = shake = self._tremor.at(seconds := self._ticks / TICKS_PER_S)
+        seconds = self._ticks / TICKS_PER_S
+        x, y, z, yaw = shake = [part * self.shakes for part in self._tremor.at(seconds)]
         self._haste += (self.haste - self._haste) / (_HASTE_S * TICKS_PER_S)
         if self._haste > 1e-4:
             x, y, z, yaw = map(operator.add, shake, self._tremor.stray(seconds, self._haste))

@@ -7,8 +7,10 @@ import pytest
 
 import sim3d
 from sim3d.bots.roster import ask
-from sim3d.core.match import recording_of
+from sim3d.core.match import Attempt, recording_of
 from sim3d.core.owner import game_of
+from sim3d.families.heap.moves import Steer
+from sim3d.physics.steering import Aim
 from sim3d.piles.geometry import Pose, turned
 from tests.cardgames.rigging import legal, refusal
 from tests.playing import play
@@ -72,6 +74,19 @@ def test_when_every_piece_is_stacked_everybody_wins(tmp_path):
     assert refusal(match, "put 1 at 0,30") == "The piece must go on the top of the tower."
     play(match, "put 1 at 0,0 turned 90")
     assert match.result.winners == (0, 1)
+
+
+@pytest.mark.parametrize(("seed", "number", "ticks"), [(1, 24, 163), (2, 24, 176), (1, 35, 202)])
+def test_a_piece_is_put_back_into_a_place_that_it_only_just_fits(seed, number, ticks):
+    """At these moments the tremor is towards the next piece, which lies a quarter of a millimetre from its end."""
+    match = sim3d.start("packing-puzzle", [sim3d.Player("A", person=True)], seed)
+    home, attempt = match.view(0).pieces[number], Attempt(match, 0, Steer(number))
+    for _ in range(ticks):
+        attempt.step(Aim(10, -100))
+    while not attempt.done:
+        attempt.step(Aim(home.x_mm, home.y_mm, release=True))
+    now = match.view(0).pieces[number]
+    assert (now.layer, now.x_mm, now.y_mm) == pytest.approx((2, home.x_mm, home.y_mm), abs=0.3)
 
 
 def test_the_first_packing_move_is_from_the_second_layer_to_the_third():

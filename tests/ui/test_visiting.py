@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,8 @@ from tests.ui.visitor import play_cards, play_tower
 
 
 @pytest.mark.parametrize(("title", "play"), [("First Out", play_cards), ("Sushi Tower", play_tower)])
-def test_a_game_is_hosted_from_the_menu_and_joined_from_another(desk, tmp_path, title, play):
+def test_a_game_is_hosted_from_the_menu_and_joined_from_another(desk, monkeypatch, tmp_path, title, play):
+    monkeypatch.setattr(desk.window, "begin", partial(desk.window.begin, seed=0))  # with loose middles for both
     while not any(control.name == title for control in desk.window.canvas.controls):
         desk.push("Next page")
     desk.push(title)

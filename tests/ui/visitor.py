@@ -31,7 +31,8 @@ def play_tower(desk, who):
             for name in ("Menu", "Concede", "Concede"):
                 desk.push(name)
         elif not loose:
-            desk.click(desk.end_of(19 + 3 * (len(view.taps) + 5 * view.seat - 3)))
+            middles = [middle for _, middle, _ in view.stack.layers[5:] if middle is not None]
+            desk.click(desk.end_of(middles[len(view.taps)]))
         else:
             session.steady.add(view.seat)
             desk.hold(loose[0], 62, steps=16)
