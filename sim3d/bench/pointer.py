@@ -178,7 +178,7 @@ def whole_game(careful: bool, seed: int) -> int:
         pieces = person.spare() or [p for p in person.view.pieces if not person.fingers.handle_of(p.number).refusal]
         piece = pieces[0]
         for piece in pieces if careful and not person.view.committed else ():
-            if not person.view.felt(piece.slot):
+            if not person.view.felt(piece.slot) and Tap(piece.slot) in match.moves(0):
                 match.play(0, Tap(piece.slot))
                 if match.result or match.view(0).taps[-1].loose:  # type: ignore[attr-defined]
                     break
