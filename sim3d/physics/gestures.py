@@ -101,6 +101,7 @@ class Gestures:
         hand.grip, hand.heading = FIRM_TAP if firm else LIGHT_TAP, heading
         depth, seconds = (FIRM_PUSH, FIRM_PUSH_S) if firm else (LIGHT_PUSH, LIGHT_PUSH_S)
         ticks, pushed = round(seconds * TICKS_PER_S), []
+        self._world.expect_feeling(True)
         for share in shares(ticks):
             pushed.append(depth * share)
             hand.at = add(self.start.at, towards(heading), pushed[-1])
@@ -110,6 +111,7 @@ class Gestures:
                 break
         yield
         self._felt = self.slip()
+        self._world.expect_feeling(False)
         for offset in [*reversed(pushed[:-1]), 0.0, 0.0, 0.0]:
             hand.at = add(self.start.at, towards(heading), offset)
             yield

@@ -77,3 +77,6 @@ class HeldWorld:
 
     def expect_sliding(self, sliding: bool) -> None:
         pass
+
+    def expect_feeling(self, feeling: bool) -> None:
+        pass

@@ -27,6 +27,7 @@ _CREEP_STEPS = 288  # any shorter and a tall tower sways on for seconds; any lon
 _QUICK_CREEP_STEPS = 6  # Bullet keeps changing the corners of a skewed patch, and slow springs would let it sink
 _ITERATIONS = 6
 _RUBBING_ITERATIONS = 200  # Bullet forgets friction's forces at every step, and must find them all afresh
+_FEELING = 8  # times the iterations, while a tap pushes. With 3, a free piece near the top still slid 0.1 mm too little
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,11 @@ class Solver:
     def stiffness(self) -> float:
         """Of one corner, in newtons a metre for each kilogram of the usual piece."""
         return self.firmness * self.iterations * self.steps_per_s**2 * self.lightest
+
+    @property
+    def feeling_iterations(self) -> int:
+        more = min(self.iterations * _FEELING, _RUBBING_ITERATIONS)
+        return self.iterations if self.plain else max(self.iterations, more)
 
     def refined(self, times: int, stiffer: int = 1) -> "Solver":
         """With so many times the steps. The springs are the model's, and stay as they are unless made `stiffer`."""

@@ -161,6 +161,10 @@ class World:
             self._sliding = sliding
             self._spring(min(SLIDING_CREEP_S, self._solver.creep_s) if sliding else self._solver.creep_s)
 
+    def expect_feeling(self, feeling: bool) -> None:
+        """A tap is judged by tenths of a millimetre. With friction left half solved, a tower shears by as much."""
+        self._tune(numSolverIterations=self._solver.feeling_iterations if feeling else self._solver.iterations)
+
     def _put(self, places: Sequence[Sequence[float]], pile: Pile) -> None:
         """Only while the world is being built: once time runs, nothing moves but by force."""
         for body, (x, y, z), pose in zip(self._pieces, places, pile.poses, strict=True):

@@ -51,6 +51,16 @@ def test_taps_tell_loose_from_tight_and_put_the_piece_back(fresh, firm):
         assert np.abs(frames[-1, outcome.piece, :3] - frames[0, outcome.piece, :3]).max() < 0.0005
 
 
+def test_a_free_piece_near_the_top_slides_by_nearly_the_whole_of_a_light_tap():
+    # The finger has 0.3 weights to spare, which would take a free piece 5 mm. So it goes the finger's whole 1.2 mm,
+    # less only what the tower gives under 0.4 weights of friction.
+    match = sim3d.start("sushi-tower", 1, 0, options={"die": False}, physics="full")
+    free = [piece for piece in match.view(0).pieces[-9:-3] if pile_of(match).loads[piece.number] < 0.01]
+    assert free
+    for piece in free:
+        assert 1.05 < try_move(match, Tap(piece.slot))[1].slip_mm <= 1.2
+
+
 def test_a_piece_lands_near_its_place_and_the_tremor_is_seeded(small):
     landings = []
     for seed in range(4):
