@@ -80,10 +80,11 @@ class Expert:
         self._tight_on_turn: dict[int, int] = {}
         self._eased_on_turn: dict[int, int] = {}
         self._ranked: tuple[object, list[SeenPiece], list[SeenPiece]] = (None, [], [])
+        self._places: list[str] = []  # on top, as of that ranking
 
     def choose(self, view: TowerView, moves: Sequence[Move], rng: random.Random) -> Move:
-        if restacks := [move for move in moves if isinstance(move, Restack)]:
-            return max(restacks, key=view.margin_mm)
+        if isinstance(moves[0], Restack):
+            return max((move for move in moves if isinstance(move, Restack)), key=view.margin_mm)
         turn, sticks, spec = view.turns.begun, view.setup.options.get("chopsticks"), view.setup.scene.pieces
         self._tight_on_turn |= {tap.piece: turn for tap in view.taps if not tap.loose}
         pieces, gentlest = self._rank(view, moves, rng)
@@ -93,7 +94,7 @@ class Expert:
         gave = [piece for piece in uneased if slips.get(piece.number, 0) > 0]
         may_ease = view.tries < MAX_TRIES - 1 and not view.committed
         if gave and may_ease:
-            return self._ease(view, moves, gave[0])
+            return self._ease(view, gave[0])
         pieces = list(gentlest)
         if len(pieces) > 1 and view.tries < MAX_TAPS and isinstance(moves[0], Tap):
             untapped = [p for p in uneased if p.number not in light]
@@ -104,9 +105,9 @@ class Expert:
                 return Tap(unpushed[0].slot, firm=True)
         fresh = [p for p in pieces if turn - self._eased_on_turn.get(p.number, -99) > self.SHUNS_TURNS]
         if may_ease and fresh and not sticks and _leverage(view.layers, fresh[0].slot, spec) < self.EASES_BELOW:
-            return self._ease(view, moves, fresh[0])
+            return self._ease(view, fresh[0])
         pieces.sort(key=lambda piece: slips.get(piece.number, 0) <= 0)
-        pulls = [self._pull(view, moves, piece, self._top_speed) for piece in pieces[: self.TRIED]]
+        pulls = [self._pull(view, piece, self._top_speed) for piece in pieces[: self.TRIED]]
         if len(pulls) == 1 or self._tries < 1 or sticks:  # which statics cannot judge
             return pulls[0]
         risks = dict(zip(pulls, view.risks(pulls, rng, self._tries), strict=True))
@@ -124,11 +125,12 @@ class Expert:
             spec = view.setup.scene.pieces
             gentlest = sorted(pieces, key=lambda p: _leverage(view.layers, p.slot, spec) - 4 * self._desire(view, p))
             self._ranked = now, pieces, gentlest
+            self._places = [*dict.fromkeys(move.to for move in moves if isinstance(move, Pull))]
         return self._ranked[1:]
 
-    def _ease(self, view: TowerView, moves: Sequence[Move], piece: SeenPiece) -> Pull:
+    def _ease(self, view: TowerView, piece: SeenPiece) -> Pull:
         self._eased_on_turn[piece.number] = view.turns.begun
-        pull = self._pull(view, moves, piece, min(STANDARD_MM_S, self._top_speed))
+        pull = self._pull(view, piece, min(STANDARD_MM_S, self._top_speed))
         return replace(pull, wary=not view.setup.options.get("chopsticks"))
 
     def _weigh(self, view: TowerView, piece: SeenPiece, rng: random.Random) -> _Prospect:
@@ -152,10 +154,9 @@ class Expert:
             )
         return self._foresight * (view.turns.seats == 2 and leaves_a_loss(view, piece.slot))
 
-    def _pull(self, view: TowerView, moves: Sequence[Move], piece: SeenPiece, speed_mm_s: float) -> Pull:
+    def _pull(self, view: TowerView, piece: SeenPiece, speed_mm_s: float) -> Pull:
         """A side piece leaves sideways, or it twists the tower."""
-        places = dict.fromkeys(move.to for move in moves if isinstance(move, Pull))
-        to = max(places, key=lambda place: min(view.margins_mm(Pull(piece.slot, "forward", place))))
+        to = max(self._places, key=lambda place: min(view.margins_mm(Pull(piece.slot, "forward", place))))
         sticks = view.setup.options.get("chopsticks")
         way = "forward" if sticks or piece.slot.place == "b" else "sideways"
         if sticks and view.layers[piece.slot.layer - 2][-1] == ".":

@@ -72,6 +72,12 @@ def _moves_at(layer: int, place: str, ways: tuple[str, ...], places: str) -> tup
     return taps, pulls
 
 
+@functools.lru_cache(maxsize=4)  # a tap leaves them as they were
+def _moves_of(slots: tuple[tuple[int, str], ...], ways: tuple[str, ...], places: str, taps: bool) -> list[Move]:
+    each = [_moves_at(*slot, ways, places) for slot in slots]
+    return [*chain(*(moves[kind] for kind in ((0, 1) if taps else (1,)) for moves in each))]
+
+
 class TowerGame(StackingGame):
     game_family = Family("tower", PileReplay, observe=slot_rows, plain=plain_tower, dials=DIALS)
     scene, unit = "tower", "stacked"
@@ -159,8 +165,8 @@ class TowerGame(StackingGame):
         if self.restacking:
             return [*map(Restack, self.places())]
         ways, places = WAYS[:2] if self.pinch_n else WAYS, "".join(self.places())
-        each = [_moves_at(slot.layer, slot.place, ways, places) for slot in self.eligible()]
-        return [*chain(*(moves[kind] for kind in ((0, 1) if self.may_tap(seat) else (1,)) for moves in each))]
+        slots = tuple([(slot.layer, slot.place) for slot in self.eligible()])
+        return list(_moves_of(slots, ways, places, self.may_tap(seat)))
 
     def action_count(self) -> int:
         """A tower has at most a layer for each piece."""
