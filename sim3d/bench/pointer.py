@@ -118,8 +118,9 @@ def straight(seed: int) -> tuple[bool, int, float] | None:
     return clear and not person.fallen, jerk.frames, watch.seconds * FRAMES_PER_S / person.frames
 
 
-def thrashed(pixels: float, seed: int) -> bool | None:
-    """Whether the tower falls, when a middle piece that is half out from under six layers is jerked across its line."""
+def thrashed(pixels: float, seed: int) -> tuple[bool, bool] | None:
+    """A middle piece that is half out from under six layers is jerked across its line, and back. Whether the tower
+    falls at once; and whether it has by the time that the piece is drawn gently clear."""
     person = AtTower(position(seed), random.Random(seed))
     loads, layers = pile_of(person.match).loads, len(person.view.layers)
     middles = [piece for piece in person.spare() if piece.slot.place == "b" and piece.slot.layer <= layers - 6]
@@ -135,7 +136,10 @@ def thrashed(pixels: float, seed: int) -> bool | None:
     person.glide(half_way + across * pixels, 0.15)
     person.glide(half_way, 0.15)
     person.wait(1.5)
-    return person.fallen
+    at_once = person.fallen
+    person.draw(out, 1)
+    person.wait(1)
+    return at_once, person.fallen
 
 
 def carried(seed: int) -> tuple[bool, bool] | None:
@@ -248,8 +252,10 @@ def measure(bench: Bench) -> Iterator[Figure]:
     yield Figure("It answers the pointer in", max(frames), "frames", 2, note="at worst")
     yield Figure("The drag's CPU time, against real time", max(costs), "x", 1, note="at worst")
     for pixels in CROOKED_PX:
-        fell = [each for each in bench.map(partial(thrashed, pixels), seeds) if each is not None]
-        yield _share(f"A piece thrashed {pixels} pixels brings it down", fell, 70 if pixels == CROOKED_PX[-1] else None)
+        at_once, in_all = zip(*filter(None, bench.map(partial(thrashed, pixels), seeds)), strict=True)
+        wanted = 70 if pixels == CROOKED_PX[-1] else None
+        yield _share(f"A piece thrashed {pixels} pixels brings it down at once", list(at_once), wanted)
+        yield _share("By the time that it is drawn clear", list(in_all))
     knocked, landed = zip(*filter(None, bench.map(carried, seeds)), strict=True)
     yield _share("A piece swept through the tower knocks it", list(knocked), 100)
     yield _share("One let go over the table lands there", list(landed), 100)
