@@ -158,8 +158,9 @@ class Guest:
                 self._channel, self._admitted, self._heard_at = channel, True, time.monotonic()
                 if isinstance(update, Over):
                     kept = self._keep(unpack_recording(update.recording))
-                    self._say(channel, msgspec.json.encode(Thanks()))  # first, since whoever hears of the end may quit
+                    self._say(channel, msgspec.json.encode(Thanks()))
                     self._ticket.tear_up()
+                    link.close()  # first: whoever hears of the end may quit, and a reset would lose the thanks
                     self._updates.put((channel, Over(kept.packed())))
                     return
                 self._updates.put((channel, replace(update, path="") if isinstance(update, Seated) else update))
